@@ -1,0 +1,1 @@
+"""Scoring an agent against a set of questions."""

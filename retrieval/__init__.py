@@ -1,0 +1,1 @@
+"""Asking the index: passages for a question."""

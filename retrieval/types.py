@@ -1,0 +1,61 @@
+"""What the rest of the product knows of retrieval."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Filters = Mapping[str, str]
+"""Tags that a passage must carry. The key `source` is a prefix of the passage's source instead."""
+
+SearchStatus = Literal["found", "no_match", "unavailable"]
+
+
+@dataclass(frozen=True)
+class Message:
+    """One earlier line of a call."""
+
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A stretch of one document. `page` counts from 1; `heading` is the path of headings above it."""
+
+    id: str
+    source: str
+    page: int | None
+    heading: str
+    text: str
+    score: float = 0.0
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "source": self.source,
+            "page": self.page,
+            "heading": self.heading,
+            "text": self.text,
+            "score": round(self.score, 4),
+        }
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The result of one search: the nearest passages, best first, even when none is a match."""
+
+    status: SearchStatus
+    passages: tuple[Passage, ...] = ()
+    generation: str = ""
+    timings_ms: Mapping[str, float] = field(default_factory=dict)
+    """Each stage in the order that it ran, then `total`."""
+    reason: str = ""
+    """Why the documents are unavailable."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """The sentences that best answer a question, word for word, and the passage that leads them."""
+
+    text: str
+    passage: Passage

@@ -1,0 +1,1 @@
+"""One private, readable trace for each turn, delivered over OTLP."""

@@ -1,0 +1,1 @@
+"""The call: listening, answering and speaking, and the commands around it."""

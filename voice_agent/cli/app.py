@@ -1,0 +1,21 @@
+"""The `voice-rag` program: its commands, and how their failures reach the user."""
+
+import sys
+
+import typer
+
+from evaluation.errors import EvaluationError
+from retrieval.errors import RetrievalError
+from voice_agent.errors import UsageError, VoiceRagError
+
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (VoiceRagError, RetrievalError, EvaluationError) as error:
+        print(f"voice-rag: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError | EvaluationError) else 1)

@@ -1,0 +1,1 @@
+"""The hosted and embedded parts behind LiveKit's STT, LLM and TTS classes."""

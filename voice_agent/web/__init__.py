@@ -1,0 +1,1 @@
+"""The page, its token endpoint and its WebSocket."""
