@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+SETTING_PREFIXES = ("VOICE_RAG_", "OPENAI_", "CARTESIA_", "LIVEKIT_", "QDRANT_", "OTEL_", "MLFLOW_TRACKING")
+
+
+def pytest_configure(config):
+    """The developer's own keys and servers never reach a test, but for the Qdrant contract suite."""
+    for name in ("QDRANT_URL", "QDRANT_API_KEY"):
+        if name in os.environ:
+            os.environ[f"TEST_{name}"] = os.environ[name]
+    for name in list(os.environ):
+        if name.startswith(SETTING_PREFIXES):
+            del os.environ[name]
+    os.environ.update(ORT_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path, monkeypatch):
+    """Each test has an empty home, and a working folder with no `.env`."""
+    monkeypatch.setenv("VOICE_RAG_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
