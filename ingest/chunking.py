@@ -1,0 +1,104 @@
+"""Cuts a document into passages that follow its sections and pages."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from math import ceil
+
+from livekit import blingfire
+
+from ingest.document import Block, tidy
+
+CHUNK_WORDS = 130  # benchmarks/retrieval.py
+HEADING_SEPARATOR = " > "
+LONGEST_HEADING_WORDS = 30
+LONGEST_WORD = 200
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Plain text, with a line for each paragraph, list item or table row."""
+
+    text: str
+    heading: str
+    page: int | None
+
+
+def chunk(blocks: Iterable[Block], words: int = CHUNK_WORDS) -> list[Chunk]:
+    """Chunks of about `words` words, and never twice that. None crosses a heading or a page."""
+    return [
+        Chunk(text, heading, page)
+        for (heading, page), section in groupby(_under_headings(blocks), lambda pair: (pair[0], pair[1].page))
+        for text in _pack([piece for _, block in section for piece in _pieces(block, words)], words)
+    ]
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of one tidy line. Joined by spaces, they give the line back."""
+    _, spans = blingfire.text_to_sentences_with_offsets(text)
+    cuts = [0, *(end + 1 for _, end in spans if text[end : end + 1] == " "), len(text) + 1]
+    return [text[start : end - 1] for start, end in pairwise(cuts)]
+
+
+def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
+    """Each block of text with its heading path.
+
+    A heading with nothing under it would be lost, so it is kept as a line of the text that follows.
+    """
+    path: list[Block] = []
+    strays: list[Block] = []
+    heading, bare = "", False
+    for block in blocks:
+        block = replace(block, text=tidy(block.text))
+        if not block.text:
+            continue
+        if block.level and block.text.count(" ") < LONGEST_HEADING_WORDS:
+            if bare and path[-1].level >= block.level:
+                strays.append(path[-1])
+            path = [*(above for above in path if above.level < block.level), block]
+            bare = True
+        else:
+            heading = _joined(path)
+            yield from ((heading, stray) for stray in strays if stray.text not in heading)
+            yield heading, block
+            strays, bare = [], False
+    if bare:
+        yield from ((_joined(path[:-1]), stray) for stray in [*strays, path[-1]])
+
+
+def _joined(path: list[Block]) -> str:
+    return HEADING_SEPARATOR.join(dict.fromkeys(block.text for block in path))
+
+
+def _pieces(block: Block, words: int) -> Iterator[tuple[str, int]]:
+    """Stretches that stay whole, each led by the space or line break that joins it on, with word counts."""
+    fits = block.text.count(" ") < (words if block.whole else words // 3)
+    joint = "\n"
+    for sentence in [block.text] if fits else sentences(block.text):
+        tokens = [
+            word[at : at + LONGEST_WORD]
+            for word in sentence.split()
+            for at in range(0, len(word), LONGEST_WORD)
+        ]
+        step = ceil(len(tokens) / ceil(len(tokens) / words))
+        for at in range(0, len(tokens), step):
+            run = tokens[at : at + step]
+            text = " ".join(run)
+            # Scripts without spaces, and encoded data, would otherwise count as a handful of words.
+            yield joint + text, max(len(run), min(words, len(text) // 12))
+            joint = " "
+
+
+def _pack(pieces: list[tuple[str, int]], words: int) -> Iterator[str]:
+    """Shares a section evenly among its chunks, so that none is a stray sentence."""
+    left = sum(count for _, count in pieces)
+    text, size, share = "", 0, 0.0
+    for piece, count in pieces:
+        if text and size + count / 2 > share:
+            yield text[1:]
+            text, size = "", 0
+        if not text:
+            share = left / max(1, ceil(left / words - 0.25))
+        text, size, left = text + piece, size + count, left - count
+    if text:
+        yield text[1:]

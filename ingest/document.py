@@ -1,0 +1,36 @@
+"""What every reader makes of a file, whatever its format."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+# Soft hyphens, zero-width marks, control codes and the private-use glyphs of symbol fonts say nothing aloud.
+_SILENT = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffd\ud800-\udfff\ue000-\uf8ff]")
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+
+
+@dataclass(frozen=True)
+class Block:
+    """A paragraph, list item or table row; or a heading, when `level` (1 is the top) is set."""
+
+    text: str
+    page: int | None = None
+    level: int = 0
+    whole: bool = False
+    """A table row: its values mean nothing apart, so it is split only when it must be."""
+
+
+@dataclass(frozen=True)
+class Document:
+    blocks: Sequence[Block]
+    tags: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""
+    """What the reader had to leave out."""
+
+
+def tidy(text: str) -> str:
+    """One line of composed characters and single spaces."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _SILENT.sub("", text)).translate(_LIGATURES)
+    return " ".join(text.split())
