@@ -1,0 +1,97 @@
+"""Embedded text to speech: Piper."""
+
+import asyncio
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
+
+from retrieval.model_cache import fetch, prepared
+from voice_agent.errors import UsageError
+from voice_agent.recordings import SPEECH_RATE, resample
+
+_AUDIBLE = 0.02
+_PAUSE_AFTER = {".": 0.25, "?": 0.25, "!": 0.25, ",": 0.1, ";": 0.15, ":": 0.15}
+"""Seconds. A piece that ends in mid-phrase runs straight on into the next."""
+
+
+class Piper:
+    """The voice: one for the process, safe to call from any thread."""
+
+    def __init__(self, name: str) -> None:
+        import onnxruntime
+        from piper import PiperConfig, PiperVoice
+
+        model = Path(name).expanduser()
+        if not model.is_file():
+            model = prepared(f"piper/{name}", lambda folder: _download(name, folder)) / "voice.onnx"
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(4, os.cpu_count() or 1)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # The arena would keep the memory of the longest sentence ever spoken, for each thread that spoke.
+        options.enable_cpu_mem_arena = False
+        self.name = Path(name).stem
+        self._voice = PiperVoice(
+            session=onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]),
+            config=PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes())),
+        )
+
+    def speak(self, text: str) -> bytes:
+        """`text` as 16-bit mono audio at `SPEECH_RATE`, with no silence before it."""
+        rate = self._voice.config.sample_rate
+        # Piper reads what stands between double brackets as phonemes.
+        sentences = [chunk.audio_float_array for chunk in self._voice.synthesize(text.replace("[[", "["))]
+        pauses = [_PAUSE_AFTER["."]] * (len(sentences) - 1) + [_PAUSE_AFTER.get(text.rstrip()[-1:], 0)]
+        pcm = b""
+        for sound, pause in zip(sentences, pauses, strict=False):
+            if len(audible := np.flatnonzero(np.abs(sound) > _AUDIBLE)):
+                voiced = sound[max(0, audible[0] - rate // 100) : audible[-1] + rate // 30]
+                pcm += (np.pad(voiced, (0, int(pause * rate))) * 26_000).astype(np.int16).tobytes()
+        return resample(pcm, rate, SPEECH_RATE)
+
+
+def _download(name: str, folder: Path) -> None:
+    for file in fetch("rhasspy/piper-voices", [f"*/{name}.onnx", f"*/{name}.onnx.json"]).rglob(
+        f"{name}.onnx"
+    ):
+        shutil.copy(file, folder / "voice.onnx")
+        shutil.copy(f"{file}.json", folder / "voice.onnx.json")
+        return
+    raise UsageError(
+        f"There is no Piper voice {name}: set VOICE_RAG_PIPER_VOICE to one, such as en_US-john-medium."
+    )
+
+
+class PiperTTS(tts.TTS[None]):
+    """Piper as a LiveKit synthesiser."""
+
+    def __init__(self, piper: Piper) -> None:
+        super().__init__(
+            capabilities=tts.TTSCapabilities(streaming=False), sample_rate=SPEECH_RATE, num_channels=1
+        )
+        self.piper = piper
+
+    @property
+    def model(self) -> str:
+        return self.piper.name
+
+    def synthesize(
+        self, text: str, *, conn_options: APIConnectOptions = DEFAULT_API_CONNECT_OPTIONS
+    ) -> tts.ChunkedStream:
+        return _Synthesis(tts=self, input_text=text, conn_options=conn_options)
+
+
+class _Synthesis(tts.ChunkedStream):
+    _tts: PiperTTS
+
+    async def _run(self, output_emitter: tts.AudioEmitter) -> None:
+        output_emitter.initialize(
+            request_id=utils.shortuuid(), sample_rate=SPEECH_RATE, num_channels=1, mime_type="audio/pcm"
+        )
+        pcm = await asyncio.to_thread(self._tts.piper.speak, self.input_text)
+        # LiveKit takes no audio for a failure, and a piece of bare punctuation has none.
+        output_emitter.push(pcm or bytes(SPEECH_RATE // 25))
+        output_emitter.flush()
