@@ -1,0 +1,150 @@
+"""Utterances that need no search."""
+
+import re
+from enum import StrEnum
+
+from voice_agent.reply.lexicon import is_filler, words_of
+
+
+class Intent(StrEnum):
+    """In order of precedence: "okay, thanks, bye" is a goodbye."""
+
+    REPEAT = "repeat"
+    SOURCE = "source"
+    IDENTITY = "identity"
+    PRESENCE = "presence"
+    GOODBYE = "goodbye"
+    STOP = "stop"
+    HOW_ARE_YOU = "how_are_you"
+    THANKS = "thanks"
+    GREETING = "greeting"
+    ACKNOWLEDGEMENT = "acknowledgement"
+
+
+_LONGEST = 24
+_THAT = r"(?:that|this|it)"
+_SAID = rf"(?:{_THAT}|you|yourself|what you (?:just )?said|(?:that|the|your) (?:last |previous )?(?:part|bit|thing|answer|sentence|response|statement|question|one))"
+_AGAIN = r"(?:again|once more|once again|one more time)"
+_MOMENT = r"(?:a|one) (?:second|sec|moment|minute)"
+_BEING = r"(?:an? )?(?:(?:real|live|actual) )?(?:ai|(?:ro|chat ?)?bot|computer(?: program)?|machine|recording|human(?: being)?|person|real|alive|automated(?: system)?)"
+_TOPICS = r"what(?: else| (?:(?:kinds?|sorts?|types?) of )?(?:things|questions|topics|subjects|stuff|areas))?"
+_PRAISE = r"(?:(?:very|really|so|super|most) )?(?:good|great|nice|helpful|useful|perfect|fine|clear|lovely|wonderful|excellent|awesome|cool|interesting|kind)"
+
+# Words are as `words_of` gives them: lower case, with contractions written out.
+_PHRASES = {
+    Intent.REPEAT: (
+        rf"repeat(?: {_SAID})?(?: {_AGAIN})?",
+        rf"(?:say|read|tell me|go over|run through)(?: {_SAID})? {_AGAIN}",
+        rf"(?:come )?{_AGAIN}|(?:i beg your )?pardon(?: me)?",
+        rf"what (?:did you(?: just)? say|you(?: just)? said|was {_SAID}|were you saying)(?: {_AGAIN})?",
+        rf"i (?:(?:did|could) not (?:quite )?(?:hear|catch|get|understand)|can not hear|missed) {_SAID}",
+        rf"hear {_SAID} {_AGAIN}",
+    ),
+    Intent.SOURCE: (
+        rf"where (?:does it say|it says|do they say) (?:{_THAT}|so)",
+        rf"where (?:did|do|are) you (?:get|getting|find|read|see|seeing) {_THAT}(?: information| answer)?(?: from)?",
+        rf"(?:where|(?:what|which) (?:document|page|section|file|source)) (?:is {_THAT}|{_THAT} is|(?:does |did )?{_THAT} (?:comes?|came))(?: information)? (?:from|written|stated|documented)",
+        rf"(?:what|which) (?:document|page|section|file|source)(?: (?:is|was) {_THAT}(?: in| on)?| says (?:{_THAT}|so))?",
+        rf"(?:what (?:is|are|was) |cite |give me |show me |do you have )?(?:your|the|a) (?:source|reference|citation)s?(?: (?:for|of|on) {_THAT})?",
+        rf"how do you know(?: {_THAT})?|says who|according to (?:what|whom?)|sources?|what is {_THAT} based on",
+    ),
+    Intent.IDENTITY: (
+        rf"(?:are you|you are|is this|this is|(?:am i|i am) (?:talking|speaking|chatting) (?:to|with))(?: really| actually| just)? {_BEING}(?: or (?:are you )?(?:{_BEING}|not))?(?: are not you)?",
+        r"(?:who|what) (?:are you|you are)|who is this|who (?:am i|i am) (?:talking|speaking) (?:to|with)",
+        r"(?:what is |do you have |give me )?(?:your|a) name|what your name is|what (?:are you|you are) called",
+        r"what (?:(?:do|can|should) i|i (?:can|should)|to) call you|introduce yourself|about yourself",
+        r"who (?:made|built|created|programmed|designed|developed) you|whom? (?:do )?you work for",
+        rf"{_TOPICS} (?:can you|you can|do you|are you able to|you are able to) (?:do|answer|know(?: about)?|(?:help|assist)(?: me)? with|tell me about|talk about)",
+        rf"{_TOPICS} (?:can i|i can|should i|may i) ask(?: you)?(?: about)?",
+        r"how (?:can you|you can) help(?: me)?|what are your (?:capabilities|skills)|help(?: me)?",
+    ),
+    Intent.PRESENCE: (
+        r"(?:can|do) you (?:still )?hear me(?: okay)?|you can hear me|are you (?:still )?(?:listening|with me)",
+        r"(?:(?:are )?you|(?:is )?any(?:one|body)) (?:still )?(?:there|here)|still there",
+        r"is (?:this|it)(?: thing)? (?:on|working)|testing(?: testing)*(?: one two(?: three)?| 1 2(?: 3)?)?",
+    ),
+    Intent.GOODBYE: (
+        r"(?:good ?)?bye(?: for)?|good ?night|farewell|take care|so long|adios|ciao",
+        r"(?:i will )?(?:see|catch|talk to|speak to) (?:you|ya) (?:later|soon|around|next time)|see (?:you|ya)",
+        r"(?:have a (?:good|great|nice|lovely|wonderful)|enjoy your) (?:day|one|night|evening|afternoon|weekend)",
+        r"(?:that is|that will be|that would be|that was) (?:all|everything)(?: i (?:need|needed|wanted)(?: to know)?)?(?: for (?:now|today))?",
+        r"(?:no|nope) that is it|that is it for (?:now|today)|nothing else|(?:i have )?no (?:more|other|further) questions",
+        r"(?:i am|we are) (?:all )?(?:done|finished|all set)|i (?:have |need |have got |got )(?:to )?(?:go|run)|i gotta go",
+        r"(?:hang up|end (?:the|this) call)",
+        rf"(?:it was |it has been )?(?:{_PRAISE}|a pleasure) (?:talking|speaking|chatting|to (?:talk|speak|chat))(?: (?:to|with) you)?",
+    ),
+    Intent.STOP: (
+        rf"(?:you can )?(?:stop|pause)(?: {_THAT}| talking| speaking| there| right there)?|cancel(?: that)?",
+        rf"(?:wait|hold on|hang on|just|give me)(?: for| just)? {_MOMENT}|{_MOMENT}|wait|hold on|hang on",
+        rf"never ?mind(?: {_THAT})?|forget (?:about )?{_THAT}|(?:be )?quiet|shut up|hush|silence|sh+",
+        r"(?:that is )?enough|let me (?:think|check|see)",
+    ),
+    Intent.HOW_ARE_YOU: (
+        r"how (?:are you|you are|have you been|are things|is (?:it|everything|your day|life))(?: doing| feeling| going)?",
+        r"how do you do|what is (?:up|new)|are you (?:doing )?(?:okay|well|alright|all right)",
+    ),
+    Intent.THANKS: (
+        r"(?:many )?(?:thanks|thank you)(?: (?:ever )?(?:so|very) much| a (?:lot|bunch|million|ton)| kindly)?(?: again| anyway)?"
+        rf"(?: for (?:{_THAT}|everything|helping(?: me)?(?: out)?|trying|explaining|answering|(?:all )?(?:your|the|that|this) (?:help|time|assistance|answers?|info|information|reply|response|explanation)))?",
+        rf"(?:i )?(?:really |do )?appreciate (?:{_THAT}|you|(?:your|the) (?:help|time|assistance))|much (?:appreciated|obliged)|cheers",
+        r"i am (?:very |so )?(?:grateful|thankful)|you have been (?:a (?:great|big) help|(?:very |so )?helpful)",
+        rf"{_THAT} (?:really )?(?:helps|helped)(?: a lot)?",
+    ),
+    Intent.GREETING: (
+        r"(?:hi|hello|hey|hiya|howdy|greetings|yo|hola)(?: there| again)?|(?:good )?(?:morning|afternoon|evening)",
+        r"good day|(?:nice|pleased) to meet you",
+        r"i (?:have|have got|got|had) (?:a|another|one more|some|a few) (?:quick )?questions?|(?:can|may|could) i ask (?:you )?(?:a question|something)",
+        r"i need (?:some |your )?help",
+    ),
+    Intent.ACKNOWLEDGEMENT: (
+        r"yes|yeah|yep|yup|no|nope|okay|alright|all right|right|sure|correct|exactly|absolutely|definitely|indeed|wow",
+        rf"(?:(?:{_THAT} (?:is|was|sounds)|sounds) )?(?:{_PRAISE}|right|true|correct|okay)",
+        r"(?:i )?(?:see|got it|get it|understand|agree)|gotcha|understood|(?:that )?makes sense|good to know|fair enough|of course|you are right|will do",
+    ),
+}
+# May surround a phrase, and means nothing alone.
+_PADDING = (
+    r"please|oh|well|so|and|but|then|now|today|just|actually|sorry|i am sorry|excuse me|sir|ma'am|for me|to me|i think|i guess",
+    r"(?:can|could|would|will) you|(?:can|could|may) i(?: ask)?|tell me|let me know|do you know|if|whether",
+    r"i (?:want|need|would like)(?: you)? to(?: know)?|(?:more |a bit |a little )?(?:slowly|slower|louder)",
+)
+_LISTENING = r"m+h*m+|m+h+|h+m+|u+h+u+h+|huh|a+ha+|o+h+|o+"
+_AGREEING = (
+    r"y(?:es|eah?|ep|up|a|ah|eh)|(?:m+)?kay|okay|al+ ?right|right|sure|i see|(?:i )?got it|gotcha|cool|great|good|nice"
+    r"|fine|wow|true|exactly|understood|interesting|perfect|(?:that )?makes sense|go on|of course|hum"
+)
+
+
+def intent(text: str) -> Intent | None:
+    """What `text` asks for, if the whole of it is small talk. "Hi, what is escrow?" is a question."""
+    if len(text) > _LONGEST * 12:
+        return None
+    heard = words_of(text)
+    words = [word for word in heard if not is_filler(word) and word != "huh"]
+    if words in (["what"], ["sorry"], ["sorry", "what"], ["excuse", "me"]) or heard == ["huh"]:
+        return Intent.REPEAT
+    if len(words) > _LONGEST:
+        return None
+    phrases = [(kind, re.compile("|".join(forms))) for kind, forms in [*_PHRASES.items(), (None, _PADDING)]]
+    # For each number of leading words that phrases can cover, the intents of the first such covering.
+    covered: dict[int, set[Intent | None]] = {0: set()}
+    for start in range(len(words)):
+        if start not in covered:
+            continue
+        for end in range(start + 1, len(words) + 1):
+            said = " ".join(words[start:end])
+            for kind, phrase in phrases:
+                if end not in covered and phrase.fullmatch(said):
+                    covered[end] = covered[start] | {kind}
+    found = covered.get(len(words), set())
+    fallback = Intent.ACKNOWLEDGEMENT if is_backchannel(text) else None
+    return next((kind for kind in Intent if kind in found), fallback)
+
+
+def is_backchannel(text: str) -> bool:
+    """Whether `text` only shows that the caller is listening, so that the answer should go on."""
+    words = words_of(text)
+    if not 0 < len(words) <= 6 or re.search(r"(?i)\b(?:uh.uh|uh.oh|mm.mm)\b|^\W*huh\W*$", text):
+        return False
+    said = "".join(f"{word} " for word in words if not (is_filler(word) or re.fullmatch(_LISTENING, word)))
+    return re.fullmatch(rf"(?:(?:{_AGREEING}) )*", said) is not None
