@@ -2,12 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 # Soft hyphens, zero-width marks, control codes and the private-use glyphs of symbol fonts say nothing aloud.
 _SILENT = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffd\ud800-\udfff\ue000-\uf8ff]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+
+TITLE = -1
+"""The level of a document's title, which stands above all its headings."""
+ITEM = "- "
+"""What a list item starts with."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Document:
-    blocks: Sequence[Block]
+    blocks: Iterable[Block]
     tags: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
     """What the reader had to leave out."""

@@ -5,5 +5,5 @@ class Unreadable(Exception):
     """The message gives the cause and the fix; whoever reports it adds the document's name."""
 
 
-class NoText(Unreadable):
-    """The document was read to its end and holds no words."""
+class NotIndexed(Exception):
+    """A name given for removal matches nothing, so nothing was removed."""

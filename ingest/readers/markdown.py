@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import yaml
 from markdown_it import MarkdownIt
@@ -14,8 +15,8 @@ from ingest.readers.text import decode
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
-def read(data: bytes) -> Document:
-    text = decode(data)
+def read(path: Path) -> Document:
+    text = decode(path.read_bytes())
     tags = {}
     if (match := _FRONT_MATTER.match(text)) and isinstance(
         fields := yaml.load(match[1], yaml.BaseLoader), dict

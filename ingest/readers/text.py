@@ -1,6 +1,7 @@
 """Plain text."""
 
 import re
+from pathlib import Path
 
 from charset_normalizer import from_bytes
 
@@ -15,5 +16,5 @@ def decode(data: bytes) -> str:
     return "\n".join(str(match).splitlines())
 
 
-def read(data: bytes) -> Document:
-    return Document([Block(paragraph) for paragraph in re.split(r"\n\s*\n", decode(data))])
+def read(path: Path) -> Document:
+    return Document([Block(paragraph) for paragraph in re.split(r"\n\s*\n", decode(path.read_bytes()))])

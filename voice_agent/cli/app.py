@@ -6,11 +6,17 @@ import typer
 
 from evaluation.errors import EvaluationError
 from retrieval.errors import RetrievalError
+from voice_agent.cli.docs import docs
+from voice_agent.cli.ingest import ingest
 from voice_agent.errors import UsageError, VoiceRagError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
 )
+
+
+app.command()(ingest)
+app.add_typer(docs, name="docs")
 
 
 def main() -> None:

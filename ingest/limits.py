@@ -1,0 +1,23 @@
+"""Sizes past which a document is refused. Each is far above real use; docs/documents.md lists them."""
+
+from ingest.errors import Unreadable
+
+MB = 1_000_000
+
+FILE_BYTES = 500 * MB
+TEXT_BYTES = 20 * MB
+"""For text, Markdown, HTML and CSV files, and for the text drawn from any other."""
+EXPANDED_BYTES = 200 * MB
+"""The XML inside an Office file or a compressed sitemap."""
+PDF_PAGES = 10_000
+PDF_SECONDS = 300
+SHEET_CELLS = 5_000_000
+FRONT_MATTER_BYTES = 20_000
+SITEMAP_PAGES = 50_000
+SITEMAP_FILES = 200
+DOWNLOAD_SECONDS = 300
+
+
+def require_size(size: int, limit: int, what: str = "it") -> None:
+    if size > limit:
+        raise Unreadable(f"too large: {what} is over the limit of {limit // MB} MB; split it into parts")

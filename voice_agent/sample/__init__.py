@@ -1,0 +1,29 @@
+"""The handbook of a fictional lender, for use while nothing has been ingested."""
+
+from pathlib import Path
+
+from retrieval.settings import RetrievalSettings
+from voice_agent.errors import VoiceRagError
+
+HANDBOOK = Path(__file__).parent / "handbook"
+
+
+def sample_settings(settings: RetrievalSettings) -> RetrievalSettings:
+    """Settings that open the handbook, in an embedded index of its own that is first brought up to date."""
+    from ingest.sync import sync
+    from retrieval.errors import RetrievalError
+
+    # A model that runs here is kept: it may be a folder on a machine that cannot reach the hub.
+    models = {"reranker_model"} if settings.embedding_url else {"reranker_model", "embedding_model"}
+    sample = RetrievalSettings(home=settings.home / "sample", **settings.model_dump(include=models))
+    try:
+        outcomes = sync(sample, [str(HANDBOOK)], exclusive=True)
+    except RetrievalError:
+        # Another model or version built it. Nothing of the user's is in it, so it is mended unasked.
+        outcomes = sync(sample, [str(HANDBOOK)], exclusive=True, rebuild=True)
+    for outcome in outcomes:
+        if outcome.status == "failed":
+            raise VoiceRagError(
+                f"The sample {outcome.source} is unusable ({outcome.reason}): reinstall voice-rag."
+            )
+    return sample
