@@ -1,0 +1,186 @@
+"""Reading a file of questions, as JSON lines or CSV."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from charset_normalizer import from_bytes
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from evaluation.errors import EvaluationError
+
+MAX_FILE_BYTES = 100 * 2**20
+_COLUMNS = {"question", "audio"}
+_DELIMITERS = ",;\t|"
+
+
+def _as_list(value: object) -> object:
+    """A spreadsheet cell holds a list as JSON, or with a semicolon or a new line between items."""
+    if isinstance(value, str):
+        if value.lstrip().startswith("["):
+            return json.loads(value)
+        return [item.strip() for item in re.split(r"[;\n]", value) if item.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+
+
+class Line(BaseModel):
+    """An earlier line of the call."""
+
+    model_config = ConfigDict(frozen=True)
+
+    role: Literal["user", "assistant"]
+    text: str = Field(validation_alias=AliasChoices("text", "content"))
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    id: str | int | float
+    """As given, or the row's place in the file, from 1."""
+    question: str = ""
+    audio: Path | None = None
+    history: Annotated[tuple[Line, ...], BeforeValidator(_as_list)] = ()
+    sources: Texts = ()
+    """The files that hold the answer: names, or the ends of their paths."""
+    facts: Texts = ()
+    """What the answer must say. `|` separates wordings of one fact."""
+    answer: str = ""
+    """A correct answer, for a judge to compare with."""
+    answerable: bool | None = None
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if not self.question and not self.audio:
+            raise ValueError('give it a "question", or an "audio" path')
+        return self
+
+    @property
+    def should_answer(self) -> bool | None:
+        """Whether the documents hold the answer; None if the row does not tell."""
+        if self.answerable is None and (self.sources or self.facts or self.answer):
+            return True
+        return self.answerable
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise EvaluationError(f"{path} is over {MAX_FILE_BYTES >> 20} MB. Split it.")
+        decoded = from_bytes(
+            path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
+        ).best()
+    except OSError as error:
+        raise EvaluationError(f"Cannot read {path}: {error.strerror}.") from error
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise EvaluationError(f"{path} is not text. Save it as UTF-8.")
+    return text
+
+
+def read_questions(path: Path, *, labels: bool = True) -> list[Question]:
+    """Every row. With `labels=False`, fields that only scoring needs are ignored, whatever they hold."""
+    text = read_text(path)
+    is_json = path.suffix.lower() in (".jsonl", ".json", ".ndjson") or text.lstrip().startswith("{")
+    wanted = Question.model_fields if labels else ("id", "question", "audio", "history")
+    questions: list[Question] = []
+    try:
+        for line, row in _json_rows(text) if is_json else _csv_rows(text):
+            fields = {name.strip().lower(): value for name, value in row.items() if value not in (None, "")}
+            given = {"id": len(questions) + 1} | {name: fields[name] for name in wanted if name in fields}
+            questions.append(_question(given, line, path.parent))
+    except ValueError as error:
+        raise EvaluationError(f"{path}, {error}.") from error
+    if not questions:
+        raise EvaluationError(
+            f'{path} holds no questions. Add rows such as {{"question": "What is escrow?"}}.'
+        )
+    return questions
+
+
+def _question(fields: dict[str, Any], line: int, folder: Path) -> Question:
+    try:
+        question = Question.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = f'"{".".join(map(str, first["loc"]))}": ' if first["loc"] else ""
+        raise ValueError(f"line {line}: {field}{first['msg'].removeprefix('Value error, ')}") from error
+    # A recording is looked for beside the file, then in the working folder.
+    if question.audio and ((folder / question.audio).exists() or not question.audio.exists()):
+        return question.model_copy(update={"audio": folder / question.audio})
+    return question
+
+
+def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Objects one after another, on one line each or not, or in one array."""
+    decoder, gap = json.JSONDecoder(), re.compile(r"[\s,]*")
+    text = re.sub(r"\r\n?", "\n", text)
+    line, start, end = 1, 0, 0
+    while (after_gap := gap.match(text, end)) and after_gap.end() < len(text):
+        line += text.count("\n", start, after_gap.end())
+        start = after_gap.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise ValueError(
+                f"line {line}: not valid JSON ({getattr(error, 'msg', 'nested too deeply')})"
+            ) from error
+        for row in value if isinstance(value, list) else [value]:
+            if not isinstance(row, dict):
+                raise ValueError(f'line {line}: each row must be an object, such as {{"question": "..."}}')
+            yield line, row
+
+
+def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The header is the first row that names a question column, whichever delimiter shows that."""
+    lines = list(io.StringIO(text, newline=""))
+    for skipped, line in enumerate(lines[:20]):
+        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
+            header = [name.strip(' "\r\n').lower() for name in line.split(delimiter)]
+            if _COLUMNS & set(header):
+                yield from _table(header, lines[skipped + 1 :], delimiter, skipped + 1)
+                return
+    if text.strip():
+        raise ValueError(
+            'line 1: no "question" column. Start a CSV file with a header row, or use JSON lines'
+        )
+
+
+def _table(
+    header: list[str], lines: Iterable[str], delimiter: str, offset: int
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    if twice := [name for name in Question.model_fields if header.count(name) > 1]:
+        raise ValueError(f'line {offset}: two columns are named "{twice[0]}". Rename one')
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = offset + 1
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            if len(header) == 1:
+                cells = (
+                    [delimiter.join(raw).strip()]
+                    if len(raw) == 1
+                    else [f"{delimiter} ".join(cells).strip(", ")]
+                )
+            if any(cells[len(header) :]):
+                raise ValueError(
+                    f'line {line}: more cells than the header has. Quote text that holds "{delimiter}"'
+                )
+            if any(cells) and [cell.lower() for cell in cells] != header:
+                yield line, dict(zip(header, cells, strict=False))
+            line = offset + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"line {line}: {error}. Check its quotation marks") from error

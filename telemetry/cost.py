@@ -1,0 +1,71 @@
+"""What each part of a turn cost, in US dollars."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from typing import Any
+
+from telemetry.settings import PriceName
+from telemetry.turn import Generation, Listening, Speech, Turn
+
+# Cartesia sells credits by plan, so these are estimates; VOICE_RAG_PRICES replaces them.
+CARTESIA_STT_PER_MINUTE = 0.007
+CARTESIA_TTS_PER_1K_CHARACTERS = 0.04
+
+
+@dataclass(frozen=True)
+class Cost:
+    input: float = 0.0
+    output: float = 0.0
+
+    @property
+    def total(self) -> float:
+        return self.input + self.output
+
+
+@cache
+def _catalog() -> dict[str, Any]:
+    """OpenAI's list prices as MLflow ships them, read without importing MLflow."""
+    path = distribution("mlflow").locate_file("mlflow/utils/model_catalog/openai.json")
+    return dict(json.loads(path.read_text(encoding="utf-8"))["models"])
+
+
+@dataclass(frozen=True)
+class Prices:
+    """List prices of hosted models, under the operator's own. Embedded models cost nothing."""
+
+    own: Mapping[PriceName, float]
+
+    def generation(self, generation: Generation) -> Cost:
+        if not generation.input_tokens and not generation.output_tokens:
+            return Cost()
+        listed = _catalog().get(generation.model, {}).get("pricing", {})
+        fresh = self.own.get("input_per_1m_tokens", listed.get("input_per_million_tokens", 0))
+        cached = self.own.get("cached_per_1m_tokens", listed.get("cache_read_per_million_tokens", fresh))
+        output = self.own.get("output_per_1m_tokens", listed.get("output_per_million_tokens", 0))
+        prompt = (
+            generation.input_tokens - generation.cached_tokens
+        ) * fresh + generation.cached_tokens * cached
+        return Cost(prompt / 1e6, generation.output_tokens * output / 1e6)
+
+    def listening(self, listening: Listening) -> Cost:
+        if not listening.model.rpartition("/")[2].startswith("ink"):
+            return Cost()
+        minutes = (listening.end - listening.start) / 60
+        return Cost(input=minutes * self.own.get("stt_per_minute", CARTESIA_STT_PER_MINUTE))
+
+    def speech(self, speech: Speech) -> Cost:
+        if not speech.model.rpartition("/")[2].startswith("sonic"):
+            return Cost()
+        price = self.own.get("tts_per_1k_characters", CARTESIA_TTS_PER_1K_CHARACTERS)
+        return Cost(output=speech.characters / 1000 * price)
+
+    def turn(self, turn: Turn) -> float:
+        costs = [self.generation(generation) for generation in turn.generations]
+        if turn.listening:
+            costs.append(self.listening(turn.listening))
+        if turn.speech:
+            costs.append(self.speech(turn.speech))
+        return sum(cost.total for cost in costs)

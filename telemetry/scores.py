@@ -1,0 +1,39 @@
+"""Scores of one turn that need neither a judge nor a labelled answer."""
+
+import re
+
+from telemetry.turn import Turn
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{4,}")
+# Longer words that join a sentence together, and claim nothing.
+_GLUE = frozenset(
+    """about according also because been could does each from have into just more must need only other said
+    says should some than that their them then there these they this those under were what when where which
+    while will with would your""".split()
+)
+_STEM = 5
+
+
+def _claims(text: str) -> set[str]:
+    words = set(_WORD.findall(text.casefold())) - _GLUE
+    return {word.replace(",", "") if word[0].isdigit() else word.removesuffix("s")[:_STEM] for word in words}
+
+
+def groundedness(turn: Turn) -> float | None:
+    """The share of an answer's content words and figures that its passages or tools gave it."""
+    if turn.status != "answered" or not (said := _claims(turn.answer)):
+        return None
+    given = [f"{document.source} {document.heading} {document.text}" for document in turn.documents]
+    given += [call.output for call in turn.tool_calls]
+    return len(said & _claims(" ".join(given))) / len(said)
+
+
+def live_scores(turn: Turn) -> dict[str, float | bool]:
+    scores: dict[str, float | bool] = {}
+    if turn.status != "small_talk":
+        scores["answered"] = turn.status == "answered"
+    if (grounded := groundedness(turn)) is not None:
+        scores["groundedness"] = round(grounded, 3)
+    if turn.checks:
+        scores["figures_supported"] = not any(check.unsupported for check in turn.checks)
+    return scores
