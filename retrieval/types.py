@@ -29,6 +29,13 @@ class Passage:
     text: str
     score: float = 0.0
     tags: Mapping[str, str] = field(default_factory=dict)
+    position: int = 0
+    """How many passages of the document come before this one."""
+
+    @property
+    def titled_text(self) -> str:
+        """What the models read."""
+        return f"{self.heading}\n{self.text}" if self.heading else self.text
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -51,6 +58,8 @@ class Evidence:
     """Each stage in the order that it ran, then `total`."""
     reason: str = ""
     """Why the documents are unavailable."""
+    used_history: bool = False
+    """Whether the question was read as a follow-up, so that the call's history shaped the result."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Where passages are kept: Qdrant Edge or a Qdrant server, each behind a LlamaIndex vector store."""

@@ -1,0 +1,198 @@
+"""Generations of a Qdrant Edge index in a folder.
+
+`catalog.jsonl` names a shard under `shards/`, and replacing that file publishes a generation. Edge admits one
+process to a shard, so a published shard is never opened: writers and readers work on copies.
+"""
+
+import errno
+import json
+import os
+import shutil
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+from uuid import uuid4
+
+from filelock import FileLock
+from qdrant_edge import EdgeShard
+
+from retrieval.catalog import REBUILD, Catalog, UnreadableIndexError
+from retrieval.stores.locking import file_locked, try_lock
+
+if TYPE_CHECKING:
+    from llama_index.core.schema import BaseNode
+
+    from retrieval.stores.snapshot import Snapshot
+
+BLOCK = 1 << 18
+# Edge writes through memory maps, where a full disk is a crash instead of an error.
+SPARE_BYTES = 64 << 20
+
+
+def _copy_sparse(source: str, target: str) -> None:
+    """Most of a shard is preallocated zeros, which stay holes."""
+    zeros = bytes(BLOCK)
+    with Path(source).open("rb") as old, Path(target).open("wb") as new:
+        while block := old.read(BLOCK):
+            if block == zeros:
+                new.seek(BLOCK, os.SEEK_CUR)
+            else:
+                new.write(block)
+        new.truncate()
+
+
+def _load_copy(shard: Path, copy: Path) -> EdgeShard:
+    damaged = UnreadableIndexError(f"The index is damaged: run `{REBUILD} PATH…` with all your documents.")
+    if not shard.is_dir():
+        raise damaged
+    shutil.copytree(shard, copy, copy_function=_copy_sparse)
+    if not shard.is_dir():  # Swept during the copy, which may lack files.
+        raise damaged
+    try:
+        return EdgeShard.load(str(copy))
+    except Exception as error:
+        raise damaged from error
+
+
+def _require_space(folder: Path, more: int = 0) -> None:
+    if shutil.disk_usage(folder).free < SPARE_BYTES + more:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+def _discard(copy: Path, lock: FileLock, shard: EdgeShard | None = None) -> None:
+    if shard is not None:
+        with suppress(Exception):  # Closing flushes, which fails if the home has been deleted.
+            shard.close()
+    shutil.rmtree(copy, ignore_errors=True)
+    lock.release()
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
+
+
+class FolderDraft:
+    def __init__(self, shards: Path, base: Catalog, dimensions: int) -> None:
+        from retrieval.stores.edge import EdgeVectorStore, create_shard
+
+        self.name = uuid4().hex
+        self._folder = shards / self.name
+        shards.mkdir(exist_ok=True)
+        _require_space(shards)
+        shard = (
+            _load_copy(shards / base.store, self._folder)
+            if base.store
+            else create_shard(self._folder, dimensions)
+        )
+        self._store = EdgeVectorStore(shard)
+
+    def add(self, nodes: Sequence["BaseNode"]) -> None:
+        _require_space(self._folder)
+        self._store.add(nodes)
+
+    def remove(self, sources: Sequence[str]) -> None:
+        for source in sources:
+            self._store.delete(source)
+
+    def finish(self) -> None:
+        shard = self._store.client
+        _require_space(self._folder, more=shard.info().points_count * 4096)
+        shard.optimize()
+        shard.flush()
+        shard.close()
+        for path in self._folder.rglob("*"):
+            if path.is_file():
+                _sync(path)
+
+    def close(self) -> None:
+        with suppress(Exception):  # It is finished, or about to be swept.
+            self._store.client.close()
+
+
+class FolderShelf:
+    def __init__(self, root: Path) -> None:
+        self.place = "Qdrant Edge"
+        self._root = root
+        self._catalog = root / "catalog.jsonl"
+        self._shards = root / "shards"
+        self._readers = root / "readers"
+
+    def generation(self) -> str:
+        try:
+            with self._catalog.open("rb") as file:
+                return str(json.loads(file.readline())["generation"])
+        except (FileNotFoundError, ValueError, KeyError):
+            return self.catalog().generation
+
+    def catalog(self) -> Catalog:
+        try:
+            with self._catalog.open(encoding="utf-8") as file:
+                return Catalog.parse(file)
+        except FileNotFoundError:
+            return Catalog()
+
+    def open(self) -> "Snapshot":
+        while True:
+            catalog = self.catalog()
+            try:
+                return self._open(catalog)
+            except (OSError, UnreadableIndexError):
+                if self.generation() == catalog.generation:
+                    raise
+
+    def _open(self, catalog: Catalog) -> "Snapshot":
+        """The private copy goes with the last search that uses it."""
+        from retrieval.stores.edge import EdgeVectorStore
+        from retrieval.stores.snapshot import Snapshot
+
+        if not catalog.store:
+            return Snapshot(catalog)
+        self._readers.mkdir(exist_ok=True)
+        copy = self._readers / uuid4().hex
+        lock = FileLock(f"{copy}.lock", thread_local=False)
+        lock.acquire()
+        self._sweep_readers()
+        try:
+            shard = _load_copy(self._shards / catalog.store, copy)
+        except BaseException:
+            _discard(copy, lock)
+            raise
+        snapshot = Snapshot(catalog, EdgeVectorStore(shard))
+        weakref.finalize(snapshot, _discard, copy, lock, shard)
+        return snapshot
+
+    def _sweep_readers(self) -> None:
+        """A copy whose lock is free belonged to a process that was killed."""
+        for copy in self._readers.iterdir():
+            if copy.is_dir() and try_lock(lock := FileLock(f"{copy}.lock")):
+                _discard(copy, lock)
+
+    def locked(self, on_wait: Callable[[], None]) -> AbstractContextManager[None]:
+        return file_locked(self._root / "ingest.lock", on_wait)
+
+    def draft(self, base: Catalog, dimensions: int) -> FolderDraft:
+        return FolderDraft(self._shards, base, dimensions)
+
+    def publish(self, catalog: Catalog) -> None:
+        draft = self._catalog.with_suffix(".draft")
+        with draft.open("w", encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for line in catalog.lines())
+        _sync(draft)
+        draft.replace(self._catalog)
+
+    def sweep(self) -> None:
+        current = self.catalog().store
+        for shard in list(self._shards.glob("*")):
+            if shard.name != current:
+                with suppress(
+                    OSError
+                ):  # Windows refuses while a reader copies it; the next ingest tries again.
+                    shutil.rmtree(shard.rename(shard.with_name(uuid4().hex)))
+
+    def close(self) -> None:
+        """Nothing is held open."""

@@ -1,0 +1,67 @@
+"""A dense collection that was built with plain LlamaIndex, searched as it is and never written to."""
+
+from llama_index.core.schema import BaseNode
+from llama_index.core.vector_stores.types import MetadataFilter
+from llama_index.vector_stores.qdrant import QdrantVectorStore
+from qdrant_client import QdrantClient, models
+
+from retrieval.catalog import Catalog
+from retrieval.errors import RetrievalError
+from retrieval.filters import Scope
+from retrieval.settings import RetrievalSettings
+from retrieval.stores.snapshot import Hits, Snapshot
+from retrieval.types import Passage
+
+SOURCE_FIELDS = ("file_path", "file_name", "source", "url")
+# A prefix of the source can be checked only on what comes back.
+OVERFETCH = 10
+
+
+class ForeignSnapshot(Snapshot):
+    def __init__(self, client: QdrantClient, settings: RetrievalSettings, generation: str) -> None:
+        self._name = settings.qdrant_collection
+        if "embedding_model" not in settings.model_fields_set:
+            raise RetrievalError(
+                f"The collection {self._name} was built by another program: "
+                "set VOICE_RAG_EMBEDDING_MODEL to the model that embedded it."
+            )
+        vectors = client.get_collection(self._name).config.params.vectors or {}
+        name, self._vectors = next(iter(vectors.items())) if isinstance(vectors, dict) else (None, vectors)
+        store = QdrantVectorStore(self._name, client=client, dense_vector_name=name)
+        super().__init__(Catalog(generation), store)
+
+    def is_empty(self, scope: Scope) -> bool:
+        return not self.catalog.generation
+
+    def require_dimensions(self, dimensions: int) -> None:
+        if dimensions != self._vectors.size:
+            raise RetrievalError(
+                f"The collection {self._name} holds vectors of {self._vectors.size} numbers, but the embedding model "
+                f"gives {dimensions}: set VOICE_RAG_EMBEDDING_MODEL to the model that embedded it."
+            )
+
+    def nearest(self, vector: list[float], scope: Scope, limit: int) -> Hits:
+        self.require_dimensions(len(vector))
+        hits = super().nearest(vector, scope, limit * OVERFETCH if scope.bounds_source else limit)[:limit]
+        is_distance = self._vectors.distance in (models.Distance.EUCLID, models.Distance.MANHATTAN)
+        return [(passage, -score if is_distance else score) for passage, score in hits]
+
+    def matching(self, text: str, scope: Scope, limit: int) -> Hits:
+        return []
+
+    def _conditions(self, scope: Scope) -> list[MetadataFilter]:
+        return [MetadataFilter(key=key, value=value) for key, value in scope.tags]
+
+    def _passage(self, node: BaseNode) -> Passage:
+        fields = {key: str(value) for key, value in node.metadata.items() if isinstance(value, str | int)}
+        page = fields.get("page_label", "")
+        return Passage(
+            id=node.node_id,
+            source=next(
+                (fields[key] for key in SOURCE_FIELDS if key in fields), node.ref_doc_id or self._name
+            ),
+            page=int(page) if page.isdecimal() else None,
+            heading="",
+            text=" ".join(node.get_content().split()),
+            tags=fields,
+        )

@@ -1,0 +1,76 @@
+"""Passages as LlamaIndex nodes, in the one shape that both stores keep."""
+
+from collections.abc import Sequence
+from functools import cache
+from uuid import uuid4
+
+from llama_index.core.schema import BaseNode, MetadataMode, TextNode
+from llama_index.core.vector_stores.types import FilterOperator, MetadataFilter
+from qdrant_edge import Bm25, Bm25Config, SparseVector
+
+from retrieval.codes import with_code_terms, with_heard_codes
+from retrieval.filters import Scope
+from retrieval.types import Passage
+
+DENSE, SPARSE = "text-dense", "text-sparse-new"
+KEYWORD_FIELDS = ("source", "tags")
+USUAL_TERMS = 70
+
+
+def to_node(passage: Passage, embedding: list[float]) -> TextNode:
+    metadata = {
+        "heading": passage.heading,
+        "source": passage.source,
+        "page": passage.page,
+        "position": passage.position,
+        "tags": [f"{key}={value}" for key, value in passage.tags.items()],
+    }
+    return TextNode(
+        id_=str(uuid4()),
+        text=passage.text,
+        embedding=embedding,
+        metadata=metadata,
+        excluded_embed_metadata_keys=[key for key in metadata if key != "heading"],
+        metadata_template="{value}",
+    )
+
+
+def indexed_text(node: BaseNode) -> str:
+    return node.get_content(MetadataMode.EMBED)
+
+
+def to_passage(node: BaseNode) -> Passage:
+    fields = node.metadata
+    return Passage(
+        id=node.node_id,
+        source=fields["source"],
+        page=fields["page"],
+        heading=fields["heading"],
+        text=node.get_content(),
+        tags=dict(tag.split("=", 1) for tag in fields["tags"]),
+        position=fields["position"],
+    )
+
+
+def from_sources(sources: Sequence[str]) -> MetadataFilter:
+    return MetadataFilter(key="source", value=list(sources), operator=FilterOperator.IN)
+
+
+def within(scope: Scope, sources: Sequence[str]) -> list[MetadataFilter]:
+    """Older servers cannot match a prefix, so a bound on the source lists the `sources` that it admits."""
+    if scope.bounds_source:
+        return [from_sources(sources)]
+    return [MetadataFilter(key="tags", value=f"{key}={value}") for key, value in scope.tags]
+
+
+@cache
+def _bm25() -> Bm25:
+    return Bm25(Bm25Config(avg_len=USUAL_TERMS, ascii_folding=True))
+
+
+def sparse_passage(text: str) -> SparseVector:
+    return _bm25().embed_document(with_code_terms(text))
+
+
+def sparse_question(text: str) -> SparseVector:
+    return _bm25().embed_query(with_heard_codes(text))

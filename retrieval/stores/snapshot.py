@@ -1,0 +1,70 @@
+"""One generation of the index, open for reading."""
+
+from collections.abc import Sequence
+from threading import Lock
+
+from cachetools import LRUCache, cached
+from llama_index.core.schema import BaseNode
+from llama_index.core.vector_stores.types import (
+    BasePydanticVectorStore,
+    MetadataFilter,
+    MetadataFilters,
+    VectorStoreQuery,
+    VectorStoreQueryMode,
+)
+
+from retrieval.catalog import Catalog, Contents
+from retrieval.filters import Scope
+from retrieval.stores import nodes
+from retrieval.types import Passage
+
+Hits = list[tuple[Passage, float]]
+
+
+class Snapshot:
+    """`store` is None while nothing has been ingested; `visible` picks this generation's nodes from it."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        store: BasePydanticVectorStore | None = None,
+        visible: Sequence[MetadataFilter] = (),
+    ) -> None:
+        self.catalog = catalog
+        self._store = store
+        self._visible = visible
+        self.contents = cached(LRUCache(64), lock=Lock())(lambda scope: Contents.of(catalog, scope))
+
+    def is_empty(self, scope: Scope) -> bool:
+        return not self.contents(scope).passages
+
+    def nearest(self, vector: list[float], scope: Scope, limit: int) -> Hits:
+        return self._query(VectorStoreQuery(query_embedding=vector, similarity_top_k=limit), scope)
+
+    def matching(self, text: str, scope: Scope, limit: int) -> Hits:
+        query = VectorStoreQuery(query_str=text, similarity_top_k=limit, mode=VectorStoreQueryMode.SPARSE)
+        return self._query(query, scope)
+
+    def passages(self, source: str) -> list[Passage]:
+        """Every passage of one source, in order."""
+        count = self.catalog.sources[source].passages
+        if self._store is None or not count:
+            return []
+        filters = MetadataFilters(filters=[*self._visible, nodes.from_sources([source])])
+        found = self._store.get_nodes(filters=filters, limit=count)  # type: ignore[call-arg]
+        return sorted(map(nodes.to_passage, found), key=lambda passage: passage.position)
+
+    def _conditions(self, scope: Scope) -> list[MetadataFilter]:
+        return [*self._visible, *nodes.within(scope, self.contents(scope).sources)]
+
+    def _passage(self, node: BaseNode) -> Passage:
+        return nodes.to_passage(node)
+
+    def _query(self, query: VectorStoreQuery, scope: Scope) -> Hits:
+        if self._store is None or self.is_empty(scope):
+            return []
+        if conditions := self._conditions(scope):
+            query.filters = MetadataFilters(filters=[*conditions])
+        result = self._store.query(query)
+        hits = zip(map(self._passage, result.nodes or ()), result.similarities or (), strict=True)
+        return [(passage, score) for passage, score in hits if scope.admits(passage.source, passage.tags)]

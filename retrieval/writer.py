@@ -1,0 +1,183 @@
+"""Building the next generation of the index."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+from uuid import uuid4
+
+from retrieval.catalog import Catalog, SourceRecord, UnreadableIndexError
+from retrieval.errors import RetrievalError
+from retrieval.settings import RetrievalSettings
+from retrieval.stores.shelf import Draft, open_shelf
+from retrieval.types import Passage
+
+if TYPE_CHECKING:
+    from retrieval.models.embedders import Embedder
+    from retrieval.models.transformer import Vector
+
+BATCH = 64
+BATCHES_AHEAD = 8
+
+
+def list_sources(settings: RetrievalSettings) -> Mapping[str, SourceRecord]:
+    """What is indexed now. It takes no lock and loads no model."""
+    with closing(open_shelf(settings)) as shelf:
+        return shelf.catalog().sources
+
+
+class IndexWriter:
+    """Holds the ingest lock for a `with` block. Readers see nothing of its changes until `publish`.
+
+    With `rebuild`, every stored passage that is not put or removed is embedded again with the current model;
+    an index that cannot be read starts empty.
+    """
+
+    def __init__(
+        self,
+        settings: RetrievalSettings,
+        rebuild: bool = False,
+        on_wait: Callable[[], None] = lambda: None,
+        on_progress: Callable[[int], None] = lambda passages: None,
+    ) -> None:
+        self._settings = settings
+        self._rebuild = rebuild
+        self._on_wait = on_wait
+        self._on_progress = on_progress
+        self._stack = ExitStack()
+        self._draft: Draft | None = None
+        self._written: set[str] = set()
+        self._waiting: list[Passage] = []
+        self._embedding: deque[tuple[list[Passage], Future[Vector]]] = deque()
+
+    def __enter__(self) -> Self:
+        with self._reporting(), ExitStack() as stack:
+            self._shelf = stack.enter_context(closing(open_shelf(self._settings)))
+            stack.enter_context(self._shelf.locked(self._on_wait))
+            self._base = self._current()
+            self._sources = dict(self._base.sources)
+            if self._rebuild or not self._sources:
+                self._base = replace(self._base, store="", sources={})
+            with suppress(UnreadableIndexError):
+                self._shelf.sweep()
+            stack.callback(self._sweep)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def sources(self) -> Mapping[str, SourceRecord]:
+        return self._sources
+
+    def put(self, record: SourceRecord, passages: Iterable[Passage]) -> None:
+        """Add or replace a source. Of each passage, only the page, heading and text are read."""
+        with self._reporting():
+            self.remove(record.source)
+            self._written.add(record.source)
+            count = 0
+            for count, passage in enumerate(passages, 1):
+                self._waiting.append(
+                    replace(passage, source=record.source, tags=record.tags, position=count - 1)
+                )
+                if len(self._waiting) == BATCH:
+                    self._advance(BATCHES_AHEAD)
+            self._sources[record.source] = replace(record, passages=count)
+
+    def touch(self, record: SourceRecord) -> None:
+        """Update a source's record, keeping its passages and their tags."""
+        known = self._sources[record.source]
+        self._sources[record.source] = replace(record, passages=known.passages, tags=known.tags)
+
+    def remove(self, source: str) -> None:
+        with self._reporting():
+            if source in self._written:
+                self._advance(0)
+            record = self._sources.pop(source, None)
+            if record and record.passages and (source in self._written or source in self._base.sources):
+                self._open_draft().remove([source])
+
+    def publish(self) -> bool:
+        """Make the changes current, all at once. False if there were none."""
+        with self._reporting():
+            if self._rebuild:
+                self._carry_over()
+            self._advance(0)
+            if self._draft is None and self._sources == self._base.sources and not self._rebuild:
+                return False
+            if self._draft is not None:
+                self._draft.finish()
+            store = self._draft.name if self._draft else self._base.store
+            number = self._base.number + 1
+            generation = f"{number}-{uuid4().hex[:8]}"
+            self._shelf.publish(
+                Catalog(generation, number, store, self._settings.embedding_model, self._sources)
+            )
+            return True
+
+    def _current(self) -> Catalog:
+        if not self._rebuild:
+            catalog = self._shelf.catalog()
+            catalog.require_encoder(self._settings.embedding_model)
+            return catalog
+        try:
+            self._old = self._shelf.open()
+        except UnreadableIndexError:
+            return Catalog()
+        return self._old.catalog
+
+    def _carry_over(self) -> None:
+        for source in [source for source in self._sources if source not in self._written]:
+            self.put(self._sources[source], self._old.passages(source))
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
+        from retrieval.models.embedders import open_embedder
+
+        return self._stack.enter_context(closing(open_embedder(self._settings)))
+
+    @cached_property
+    def _background(self) -> ThreadPoolExecutor:
+        """Two batches at once, so that no core idles between them."""
+        pool = ThreadPoolExecutor(2, thread_name_prefix="ingest-embed")
+        self._stack.callback(pool.shutdown, cancel_futures=True)
+        return pool
+
+    def _advance(self, ahead: int) -> None:
+        """Start embedding what waits, then store batches until at most `ahead` are unfinished."""
+        if self._waiting:
+            batch, self._waiting = self._waiting, []
+            embed = self._embedder.passages
+            self._embedding.append(
+                (batch, self._background.submit(embed, [each.titled_text for each in batch]))
+            )
+        while len(self._embedding) > ahead:
+            from retrieval.stores.nodes import to_node
+
+            batch, future = self._embedding.popleft()
+            vectors = future.result()
+            self._open_draft(vectors.shape[1]).add([*map(to_node, batch, vectors.tolist())])
+            self._on_progress(len(batch))
+
+    def _open_draft(self, dimensions: int = 0) -> Draft:
+        if self._draft is None:
+            self._draft = self._stack.enter_context(closing(self._shelf.draft(self._base, dimensions)))
+        return self._draft
+
+    def _sweep(self) -> None:
+        with suppress(RetrievalError, OSError):  # The next ingest sweeps again.
+            self._shelf.sweep()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RetrievalError(
+                f"Cannot write the index in {self._settings.home} ({error.strerror or 'copying failed'}), so it is "
+                "as it was: free some space, or set VOICE_RAG_HOME to a folder you can write to."
+            ) from error
