@@ -82,7 +82,8 @@ def _convert(source: Path, folder: Path) -> None:
     ]
 
     tokenizer = Tokenizer.from_file(str(source / "tokenizer.json")).compile()
-    spec.register_vocabulary([tokenizer.id_to_token(i) or f"<|{i}|>" for i in range(config["vocab_size"])])
+    tokens = {number: token for token, number in tokenizer.get_vocab().items()}
+    spec.register_vocabulary([tokens.get(i, f"<|{i}|>") for i in range(config["vocab_size"])])
     generation = json.loads((source / "generation_config.json").read_bytes())
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
