@@ -1,7 +1,63 @@
 """Settings of the page and of the LiveKit worker."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
+
+
+def _url(*schemes: str) -> AfterValidator:
+    def check(url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError(f"write a URL that starts with {schemes[0]}:// or {schemes[1]}://")
+        return url.rstrip("/")
+
+    return AfterValidator(check)
+
+
+LiveKitUrl = Annotated[str, _url("wss", "ws", "https", "http")]
+PageUrl = Annotated[str, _url("https", "http")]
+Port = Annotated[int, Field(ge=0, le=65535)]
 
 
 class WebSettings(BaseModel):
     model_config = ConfigDict(frozen=True, populate_by_name=True)
+
+    livekit_url: LiveKitUrl | None = Field(
+        None,
+        validation_alias="LIVEKIT_URL",
+        description="A LiveKit server or LiveKit Cloud project. Unset: `up` starts `livekit-server` itself.",
+    )
+    livekit_api_key: str | None = Field(
+        None, validation_alias="LIVEKIT_API_KEY", description="The API key of that server."
+    )
+    livekit_api_secret: SecretStr | None = Field(
+        None, validation_alias="LIVEKIT_API_SECRET", description="The API secret of that server."
+    )
+    livekit_agent_name: str = Field(
+        "",
+        validation_alias="LIVEKIT_AGENT_NAME",
+        description="Join only the rooms that dispatch an agent of this name. Unset: join every new room.",
+    )
+    livekit_public_url: LiveKitUrl | None = Field(
+        None, description="Where browsers reach the LiveKit server, if not at LIVEKIT_URL."
+    )
+    mlflow_public_url: PageUrl | None = Field(
+        None, description="Where the page's trace links find MLflow, if not at the OTLP endpoint."
+    )
+    host: str = Field(
+        "127.0.0.1", description="The address to listen on. Beyond loopback, the page needs an access key."
+    )
+    port: Port = Field(8080, description="The page's port.")
+    public_url: PageUrl | None = Field(
+        None, description="The page's address behind an HTTPS proxy. It needs an access key."
+    )
+    access_key: SecretStr | None = Field(
+        None, min_length=16, description="What callers must enter to use the page; 16 characters or more."
+    )
+    worker_port: Port = Field(8081, description="The port of a worker's /healthz and /metrics.")
+    max_calls: int = Field(12, ge=1, description="The most calls that one worker holds at once.")
+    drain_seconds: int = Field(
+        600, ge=0, description="How long calls may go on after SIGTERM, before the agent says goodbye."
+    )

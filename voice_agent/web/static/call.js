@@ -1,0 +1,97 @@
+// One call, from dialling to hanging up, over whichever line the server offers.
+
+import { Refusal } from "./api.js";
+import { RoomLine } from "./room.js";
+import { SocketLine } from "./socket.js";
+
+const AGENT_WAIT_MS = 10_000;
+const RECONNECT_WAIT_MS = 30_000;
+const ENDINGS = ["ended", "lost", "absent", "refused"];
+
+export class Call {
+  #line;
+  #emit;
+  #patience;
+  #answered = false;
+  #over = false;
+  #typed = [];
+  #agentHere = false;
+  #track = null;
+  #connected;
+
+  /** `emit` gets the line's events. The last is one of `ENDINGS`. */
+  constructor({ transports, topic }, emit) {
+    this.#emit = emit;
+    this.#connected = this.#dial(transports, topic);
+  }
+
+  get label() {
+    return this.#line.label;
+  }
+
+  /** Send this microphone track from now on. The call stops it when it is done with it. */
+  async listenTo(track) {
+    const previous = this.#track;
+    this.#track = track;
+    await this.#connected;
+    if (this.#over) track.stop();
+    else await this.#line.listenTo(track);
+    previous?.stop();
+  }
+
+  /** A line typed before the agent has joined waits for it. */
+  type(text) {
+    if (this.#agentHere) this.#line.type(text);
+    else this.#typed.push(text);
+  }
+
+  hangUp() {
+    this.#receive({ type: "ended" });
+  }
+
+  async #dial([transport, ...others], topic) {
+    let failed = false;
+    let open = false;
+    const receive = (event) => !failed && (open || event.type !== "lost") && this.#receive(event);
+    this.#line = transport === "room" ? new RoomLine(receive, topic) : new SocketLine(receive);
+    try {
+      await this.#line.connect();
+      open = true;
+    } catch (error) {
+      failed = true;
+      if (this.#over) return;
+      // Some browsers and VPNs keep WebRTC from a server on this machine.
+      if (others.length) {
+        this.#line.close();
+        return this.#dial(others, topic);
+      }
+      const message = error instanceof Refusal ? error.message : "The call couldn't connect. Check your network.";
+      this.#receive({ type: "refused", message, status: error.status });
+    }
+  }
+
+  #receive(event) {
+    if (this.#over) return;
+    if (event.type === "state") event = this.#follow(event.state);
+    if (ENDINGS.includes(event.type)) {
+      this.#over = true;
+      clearTimeout(this.#patience);
+      this.#line.close();
+      this.#track?.stop();
+    }
+    this.#emit(event);
+  }
+
+  #follow(state) {
+    clearTimeout(this.#patience);
+    this.#agentHere = state !== "initializing" && state !== "reconnecting";
+    if (this.#agentHere) {
+      this.#answered = true;
+      for (const text of this.#typed.splice(0)) this.type(text);
+      return { type: "state", state: state === "idle" ? "listening" : state };
+    }
+    const giveUp = () => this.#receive({ type: this.#answered ? "lost" : "absent" });
+    this.#patience = setTimeout(giveUp, state === "reconnecting" ? RECONNECT_WAIT_MS : AGENT_WAIT_MS);
+    return { type: "state", state: this.#answered ? "reconnecting" : "connecting" };
+  }
+}
