@@ -8,6 +8,9 @@ from evaluation.errors import EvaluationError
 from retrieval.errors import RetrievalError
 from voice_agent.cli.docs import docs
 from voice_agent.cli.ingest import ingest
+from voice_agent.cli.up import up
+from voice_agent.cli.web import web
+from voice_agent.cli.worker import dev, start
 from voice_agent.errors import UsageError, VoiceRagError
 
 app = typer.Typer(
@@ -15,6 +18,10 @@ app = typer.Typer(
 )
 
 
+app.command()(up)
+app.command()(start)
+app.command()(dev)
+app.command()(web)
 app.command()(ingest)
 app.add_typer(docs, name="docs")
 
