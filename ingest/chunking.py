@@ -67,7 +67,9 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
 
 
 def _joined(path: list[Block]) -> str:
-    return HEADING_SEPARATOR.join(dict.fromkeys(block.text for block in path))
+    """The top heading and the three nearest: more would crowd the text out of its embedding."""
+    top, *below = dict.fromkeys(block.text for block in path) or [""]
+    return HEADING_SEPARATOR.join([top, *below[-3:]])
 
 
 def _pieces(block: Block, words: int) -> Iterator[tuple[str, int]]:

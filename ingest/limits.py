@@ -10,7 +10,10 @@ TEXT_BYTES = 20 * MB
 EXPANDED_BYTES = 200 * MB
 """The XML inside an Office file or a compressed sitemap."""
 PDF_PAGES = 10_000
-PDF_SECONDS = 300
+PDF_SECONDS = 60
+"""For each 200 pages."""
+OCR_SECONDS = 600
+"""For each 20 scanned pages."""
 SHEET_CELLS = 5_000_000
 FRONT_MATTER_BYTES = 20_000
 SITEMAP_PAGES = 50_000

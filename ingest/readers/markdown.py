@@ -1,46 +1,89 @@
 """Markdown, with its front matter as tags."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import yaml
 from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.token import Token
 
-from ingest.document import Block, Document
+from ingest import limits
+from ingest.document import ITEM, TITLE, Block, Document
+from ingest.errors import Unreadable
+from ingest.readers import html
 from ingest.readers.tables import row_blocks
 from ingest.readers.text import decode
+from retrieval.filters import SOURCE
 
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+LONGEST_TAG = 80
+
+_FRONT_MATTER = re.compile(
+    r"\A\s*---[ \t]*\n([^\s#][^\n]*?:.*?|#.*?:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
+)
+_NOT_TAGS = {SOURCE, "title", "description", "summary"}
 
 
 def read(path: Path) -> Document:
     text = decode(path.read_bytes())
-    tags = {}
-    if (match := _FRONT_MATTER.match(text)) and isinstance(
-        fields := yaml.load(match[1], yaml.BaseLoader), dict
-    ):
-        tags = {key: value for key, value in fields.items() if isinstance(value, str)}
-        text = text[match.end() :]
-    tree = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").parse(text))
-    return Document(list(_blocks(tree)), tags)
+    fields: Mapping[str, object] = {}
+    if match := _FRONT_MATTER.match(text[: limits.FRONT_MATTER_BYTES]):
+        try:
+            # The base loader keeps values as they are written: `no` and `1.10` stay those strings.
+            loaded = yaml.load(match[1], yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 2 if error.problem_mark else 2
+            raise Unreadable(f"its front matter is not valid YAML at line {line}: {error.problem}") from error
+        if isinstance(loaded, dict):
+            fields, text = loaded, text[match.end() :]
+    blocks = list(markdown_blocks(text))
+    if isinstance(title := fields.get("title"), str) and blocks:
+        blocks.insert(0, Block(title, level=TITLE))
+    return Document(blocks, dict(_tags(fields)))
 
 
-def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
-    if node.type == "heading":
-        yield Block(_plain(node), level=int(node.tag[1]))
-    elif node.type == "table":
-        header, *rows = [[_plain(cell) for cell in row] for part in node for row in part]
-        yield from row_blocks(header, rows)
-    elif node.type in ("paragraph", "fence", "code_block"):
-        yield Block(_plain(node))
-    else:
-        for child in node:
-            yield from _blocks(child)
+def _tags(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """A tag has one value, so each member of a list is a tag of its own: `states.ohio=true`."""
+    for key, value in fields.items():
+        if isinstance(value, list):
+            yield from ((f"{key}.{member}", "true") for member in value if isinstance(member, str))
+        elif isinstance(value, str) and 0 < len(value.strip()) <= LONGEST_TAG and key not in _NOT_TAGS:
+            yield key, value.strip()
 
 
-def _plain(node: SyntaxTreeNode) -> str:
-    if node.children:
-        return "".join(map(_plain, node.children))
-    return " " if node.type in ("softbreak", "hardbreak", "html_inline") else node.content
+def markdown_blocks(text: str) -> Iterator[Block]:
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    level, lead = 0, ""
+    rows: list[list[str]] = []
+    for token in parser.parse(text):
+        match token.type:
+            case "heading_open":
+                level = int(token.tag[1])
+            case "list_item_open":
+                lead = ITEM
+            case "tr_open":
+                rows.append([])
+            case "table_close":
+                yield from row_blocks(rows[0], rows[1:])
+                rows = []
+            case "inline" if rows:
+                rows[-1].append(_plain(token))
+            case "inline":
+                yield Block(_plain(token) if level else lead + _plain(token), level=level)
+                level, lead = 0, ""
+            case "fence" | "code_block":
+                yield from map(Block, token.content.split("\n"))
+            case "html_block":
+                yield from html.element_blocks(html.parse(token.content))
+
+
+def _plain(inline: Token) -> str:
+    """Without marks, addresses of links, pictures, or words that are struck out."""
+    text, struck = [], 0
+    for token in inline.children or ():
+        struck += {"s_open": 1, "s_close": -1}.get(token.type, 0)
+        if token.type in ("text", "code_inline") and not struck:
+            text.append(token.content)
+        elif token.type.endswith("break") or token.content.lower().startswith(("<br", "<sup", "<li", "<p")):
+            text.append(" ")
+    return "".join(text)

@@ -1,0 +1,62 @@
+"""PowerPoint: each slide is a page, with its tables, chart data and speaker notes."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pptx import Presentation
+from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.shapes.group import GroupShape
+
+from ingest.document import TITLE, Block, Document
+from ingest.readers.office import markup_only
+from ingest.readers.tables import grid_blocks, row_blocks
+
+_RUNNING = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER)
+
+
+def read(path: Path) -> Document:
+    blocks, hidden = [], []
+    for page, slide in enumerate(Presentation(markup_only(path)).slides, 1):
+        if slide.element.get("show") in ("0", "false"):
+            hidden.append(str(page))
+            continue
+        title = slide.shapes.title
+        body = [
+            block for block in _shapes((s for s in slide.shapes if s != title), page) if block.text.strip()
+        ]
+        if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
+            body += [Block(paragraph.text, page) for paragraph in notes.paragraphs]
+        name = title.text_frame.text.strip() if title is not None and title.has_text_frame else ""
+        cover = page == 1 and name and title.placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE
+        if name or body:
+            blocks += [Block(name or f"Slide {page}", page, TITLE if cover else 1), *body]
+    return Document(blocks, note=f"hidden slides are left out: {', '.join(hidden)}" if hidden else "")
+
+
+def _shapes(shapes: Iterable[Any], page: int) -> Iterator[Block]:
+    for shape in shapes:
+        if isinstance(shape, GroupShape):
+            yield from _shapes(shape.shapes, page)
+        elif shape.is_placeholder and shape.placeholder_format.type in _RUNNING:
+            continue
+        elif shape.has_text_frame:
+            yield from (Block(paragraph.text, page) for paragraph in shape.text_frame.paragraphs)
+        elif getattr(shape, "has_table", False):
+            rows = ([cell.text for cell in row.cells] for row in shape.table.rows)
+            yield from grid_blocks(rows, page, shape.table.first_row)
+        elif getattr(shape, "has_chart", False):
+            yield from _chart(shape.chart, page)
+
+
+def _chart(chart: Any, page: int) -> Iterator[Block]:
+    if chart.has_title:
+        yield Block(chart.chart_title.text_frame.text, page)
+    try:
+        plots = list(chart.plots)
+    except ValueError:  # A kind that python-pptx does not know, such as a 3-D chart.
+        return
+    for plot in plots:
+        columns = [["" if value is None else f"{value:.10g}" for value in s.values] for s in plot.series]
+        names = ["", *(series.name for series in plot.series)]
+        yield from row_blocks(names, zip(map(str, plot.categories), *columns, strict=False), page)
