@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import cached_property
 
 from voice_agent.reply.figures import UNITS, Figure, code_parts, month_number, read_figures
 from voice_agent.reply.lexicon import MONTH, WEEKDAYS
@@ -35,7 +36,7 @@ _IMPLIED = {
     r"free|no (?:cost|fee|charge|down)": "$0",
     r"weekday": "Monday to Friday",
     r"weekend": "Saturday to Sunday",
-    r"24/7": "24 hours, 7 days",
+    r"24 ?/ ?7": "24 hours, 7 days",
 }
 
 
@@ -44,6 +45,13 @@ def _key(value: Decimal | str, unit: str) -> tuple[Decimal | str, str]:
         base, factor = _CONVERSIONS[unit]
         return value * factor, base
     return value, unit
+
+
+def _goes_unsaid(unit: str, value: Decimal) -> bool:
+    """Whether people drop this unit from such a number: "I earn 80,000", "my rate is 6.5", "I'm 62"."""
+    if unit in ("dollar", "euro", "pound"):
+        return value >= 100
+    return unit == "age" or (unit == "percent" and value % 1 != 0)
 
 
 def _weekdays(text: str) -> Iterator[str]:
@@ -62,7 +70,7 @@ class Support:
         text = "\n\n".join(sources)
         folded = text.casefold()
         implied = "; ".join(said for words, said in _IMPLIED.items() if re.search(rf"\b(?:{words})", folded))
-        self._parts = f" {code_parts(text)} "
+        self._text = text
         self._details: dict[tuple[Decimal | str, str], set[str]] = defaultdict(set)
         self._numbers: set[Decimal | str] = set()
         self._counted: set[str] = set()
@@ -77,14 +85,16 @@ class Support:
         for month in re.findall(rf"\b(?!may\b)(?:{MONTH})\b", folded):
             self._details[str(month_number(month)), "month"].add("")
 
+    @cached_property
+    def _parts(self) -> str:
+        return f" {code_parts(self._text)} "
+
     def _add(self, figure: Figure) -> None:
         self._details[_key(figure.value, figure.unit)].add(figure.detail)
         value = str(figure.value)
         if isinstance(figure.value, Decimal):
             self._numbers.add(figure.value)
-        if figure.unit == "count" and not figure.casual:
-            self._counted.add(figure.detail)
-        elif figure.unit == "count" and figure.value != 1:
+        if figure.unit == "count" and not (figure.casual and figure.value == 1):
             self._counted.add(figure.detail)
         elif figure.unit == "code":
             self._numbers.update(map(Decimal, re.findall(r"\d+(?:\.\d+)?", value)))
@@ -93,7 +103,7 @@ class Support:
             self._details[month, "month"].add("")
             self._numbers.add(Decimal(day))
         elif figure.unit == "time" and value.endswith(":0"):
-            self._numbers.add(Decimal(int(value[:-2]) or 12))
+            self._numbers.add(Decimal(value[:-2]))
         elif figure.unit == "phone":
             self._phones.add(value)
         elif figure.unit == "address":
@@ -106,7 +116,10 @@ class Support:
     def _supports(self, figure: Figure) -> bool:
         value, unit = figure.value, figure.unit
         details = self._details.get(_key(value, unit), set())
-        bare = (value, "bare") in self._details
+        in_cell = (value, "cell") in self._details
+        bare = in_cell or (value, "bare") in self._details
+        if unit == "code" and details:
+            return True
         if unit == "code" or re.match(r"\d+[kK]\b", figure.text):  # "401k" may be a code or an amount
             return f" {value if unit == 'code' else code_parts(figure.text.split()[0])} " in self._parts or (
                 value in self._numbers
@@ -117,13 +130,12 @@ class Support:
             return any(
                 re.search(rf"(?:^|[.@]){re.escape(str(value))}(?:$|[/?#])", a) for a in self._addresses
             )
-        if unit == "count" and figure.detail in self._counted and not (figure.casual and value == 1):
+        if unit == "count" and figure.detail in self._counted and 1 < Decimal(value) <= 12:
             return figure.detail in details or bare or self._counts_loosely(figure)
-        if unit in ("count", "label", "bare"):
+        if unit in ("count", "label", "cell", "bare"):
             return figure.casual or value in self._numbers
-        if unit in UNITS and bare:
-            return True
-        if unit == "age" and value in self._numbers:
+        large = isinstance(value, Decimal) and value >= 1000 and (value, "count") in self._details
+        if unit in UNITS and (in_cell or ((bare or large) and _goes_unsaid(unit, Decimal(value)))):
             return True
         if figure.detail == "business":
             return "business" in details

@@ -62,7 +62,7 @@ def _is_unit(word: str) -> bool:
 def ends_sentence(text: str) -> bool:
     """Whether `text` stops where a sentence may stop; "ask Dr." and a list's "2." do not."""
     line = text.rstrip().rpartition("\n")[2]
-    if not re.search(_STOP, line[-40:]) or re.fullmatch(r"\W*\d\d?\.", line) and "\n" in text.rstrip():
+    if not re.search(_STOP, line[-40:]) or (re.fullmatch(r"\W*\d\d?\.", line) and "\n" in text.rstrip()):
         return False
     return _bare(line.split()[-1]) not in _TITLES
 
@@ -112,7 +112,7 @@ class ClauseSplitter:
         line = piece.rpartition("\n")[2]
         if not re.search(r"[^\W\d]|[$%]", piece) or re.fullmatch(r"\W*\d\d?[.)]", line):
             return False
-        if line.count("[") > line.count("]") or line.count("(") > line.count(")"):
+        if re.search(r"\([^()]{0,120}$|\[[^\[\]]{0,120}$", line):
             return False
         next_word = re.match(r"\s*(\S+)\s|\s*(\S*)(?<=.{40})", ahead, re.DOTALL)
         following = (next_word[1] or next_word[2]) if next_word else None

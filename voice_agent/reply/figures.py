@@ -16,7 +16,7 @@ class Figure:
     value: Decimal | str
     unit: str
     """A key of `UNITS`; or date, month, weekday, time, phone, code or address; or, for a number with no unit,
-    count ("3 points"), label ("Chapter 7", a year) or bare."""
+    count ("3 points"), label ("Chapter 7", a year), cell (alone in a table's cell) or bare."""
     detail: str = ""
     """What narrows the unit: the thing counted, "business" days, "per month", "pm"."""
     casual: bool = False
@@ -30,7 +30,7 @@ UNITS = {
     "pound": r"pounds?|gbp|lbs?",
     "percent": r"%|per ?cent(?:age points?)?|pct",
     "basis point": r"basis points?|bps",
-    "age": r"years?[ -](?:old|of age)s?",
+    "age": r"years?[ -](?:old|of age)s?|(?:or|and) (?:older|younger)",
     "second": r"seconds?|secs?",
     "minute": r"minutes?|mins?",
     "hour": r"hours?|hrs?",
@@ -56,7 +56,7 @@ _UNIT_AFTER = (
     rf"(?:(?P<kind>business|working|work|calendar)[ -]?)?(?P<unit>{UNIT})(?![a-z])"
 )
 _PERIOD = r"(?i) ?(?:(?:per|an?|each|every) |/ ?)(hour|day|week|month|year)\b| (hour|dai|week|month|year|annual)ly\b"
-_MERIDIEM = r"(?i) ?(?:([ap])\.? ?m\b\.?|o'clock|in the (morning|afternoon|evening))"
+_MERIDIEM = r"(?i) ?(?:([ap])[.-]? ?m\b\.?|o'clock|in the (morning|afternoon|evening))"
 _LINK = r"(?i) ?(?:-|–|—|,|,? (?:to|or|and|through)|-? ?(?:to|or)-) ?[$€£]?"
 _LABELS = r"(?i:\b(?:form|section|chapter|step|page|part|title|box|line|item|table|rule|number|no\.|option)|[#§]) ?$"
 _CODE = (
@@ -106,15 +106,15 @@ def _date_in_digits(match: re.Match[str]) -> Iterator[Figure]:
 
 
 def _time(text: str, start: int, hour: int, minute: int, meridiem: re.Match[str] | None) -> Figure:
-    half = "pm" if hour > 12 else ""
+    half, hour = ("pm", hour - 12) if 12 < hour <= 24 else ("", hour)
     if meridiem and (said := meridiem[1] or meridiem[2]):
         half = "am" if said.casefold() in ("a", "morning") else "pm"
-    return Figure(text, start, f"{hour % 12}:{minute}", "time", half)
+    return Figure(text, start, f"{hour or 12}:{minute}", "time", half)
 
 
 def _clock_time(match: re.Match[str]) -> Iterator[Figure]:
     if match[0].isalpha():
-        yield Figure(match[0], match.start(), "0:0", "time", "pm" if match[0].casefold() == "noon" else "am")
+        yield Figure(match[0], match.start(), "12:0", "time", "pm" if match[0].casefold() == "noon" else "am")
     else:
         yield _time(match[0], match.start(), int(match[1]), int(match[2]), re.search(_MERIDIEM, match[0]))
 
@@ -182,19 +182,28 @@ def _figure(numeral: Numeral, text: str) -> Figure:
         return date
     if len(numeral.dictated) >= 7 or re.fullmatch(r"1?\d{10}", written):
         return replace(_phone(numeral.digits, start), text=written)
-    if (meridiem := re.match(_MERIDIEM, after)) and value < 1300:
+    if meridiem := re.match(_MERIDIEM, after):
         hour, minute = divmod(int(value), 100) if value >= 100 else (int(value), int(value % 1 * 100))
         return _time(written + meridiem[0], start, hour, minute, meridiem)
     if letter := re.match(r"(?: (?![aIx])[A-Za-z]|(?![sx])[a-z])(?![\w'’-]|\.\w)", after):
         return Figure(written + letter[0], start, code_parts(written + letter[0]), "code")
     in_words = not re.search(r"\d", written)
-    if re.search(_LABELS, before) or (1900 <= value <= 2100 and "," not in written):
+    if re.search(r"(?i)\b(?:age[ds]?(?: of| is)?|turns?|turning) $", before):
+        return Figure(written, start, value, "age")
+    if re.search(r"(?:[|\t\n]|: |^) ?$", before) and re.match(
+        r" ?(?:[|\t\n;]|[.,]?$|\.?\n|, \w[\w ]*:)", after
+    ):
+        return Figure(written, start, value, "cell")
+    if re.search(_LABELS, before) or (1900 < value < 2100 and value != 2000 and "," not in written):
         return Figure(written, start, value, "label")
     casual = in_words and value <= 10 and value % 1 == 0
-    noun = re.match(r"[ -]([A-Za-z]{2,})", after)
+    noun = re.match(r"[ -](?!down\b|\w+(?:ed|ally|thly)\b)([A-Za-z]{2,})", after)
     if noun and noun[1].casefold() not in FUNCTION_WORDS and not numeral.ordinal:
         return Figure(written + noun[0], start, value, "count", noun[1].casefold().removesuffix("s"), casual)
-    return Figure(written, start, value, "label" if casual or numeral.ordinal else "bare", casual=casual)
+    if casual or numeral.ordinal:
+        return Figure(written, start, value, "label", casual=casual)
+    in_row = re.search(r"\|[^|\n]*$", before) and re.match(r"[^|\n]*\|", after)
+    return Figure(written, start, value, "cell" if in_row else "bare")
 
 
 def _quantities(text: str) -> list[Figure]:
@@ -224,7 +233,7 @@ def _share_unit(first: Figure, second: Figure, link: str) -> tuple[Figure, Figur
     """Two numbers of a range or list: "3 to 5%", "$5-10", "1 to 2 million", "9 to 5 p.m."."""
     if not isinstance(first.value, Decimal):
         return first, second
-    unitless = first.unit == "bare" or (first.casual and first.unit == "label")
+    unitless = first.unit in ("bare", "cell") or (first.casual and first.unit == "label")
     if second.unit == "time" and unitless and first.value <= 12:
         return _time(first.text, first.start, int(first.value), 0, None), second
     if not isinstance(second.value, Decimal) or first.value >= second.value:
@@ -235,9 +244,13 @@ def _share_unit(first: Figure, second: Figure, link: str) -> tuple[Figure, Figur
             first = replace(first, value=scaled)
     if unitless and second.unit in UNITS and not link.endswith(tuple(_CURRENCIES)):
         # A comma alone may end a phrase, as in "if you are 62, 90 days must pass".
-        unit = "bare" if link.strip() == "," else second.unit
+        unit = first.unit if link.strip() == "," else second.unit
         return replace(first, unit=unit, detail=second.detail, casual=False), second
-    if first.unit in _CURRENCIES.values() and second.unit == "bare" and link.strip() in ("-", "–", "to"):
+    if (
+        first.unit in ("age", *_CURRENCIES.values())
+        and second.unit in ("bare", "cell")
+        and link.strip() in ("-", "–", "to")
+    ):
         return first, replace(second, unit=first.unit)
     return first, second
 
@@ -262,10 +275,11 @@ def _calendar_words(text: str) -> Iterator[Figure]:
 def read_figures(text: str) -> list[Figure]:
     """Every figure in `text`, in order."""
     # Emphasis, list numbers and citation marks state nothing.
-    text = re.sub(r"(?m)\*+|^[ \t]*\d\d?[.)](?= +\S)|\[\^?\d{1,3}\]", "", text)
+    text = re.sub(r"(?m)\*+|^[ \t]*\d\d?[.)](?= +\S)|\[[ ^]?\d{1,3}(?:, ?\d{1,3})* ?\]", "", text)
     text = re.sub(r"[ \xa0\u202f]+|(?<=\w)\n(?=[a-z])", " ", text).replace("‑", "-")
     figures: list[Figure] = []
     for pattern, read in _SHAPES:
-        figures += [figure for match in re.finditer(pattern, text) for figure in read(match)]
-        text = re.sub(pattern, lambda match: "\0" * len(match[0]), text)
+        if matches := list(re.finditer(pattern, text)):
+            figures += [figure for match in matches for figure in read(match)]
+            text = re.sub(pattern, lambda match: "\0" * len(match[0]), text)
     return sorted([*figures, *_quantities(text), *_calendar_words(text)], key=lambda figure: figure.start)

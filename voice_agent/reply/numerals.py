@@ -61,11 +61,13 @@ def _grammar() -> re.Pattern[str]:
     part = rf"(?:{'|'.join(_PARTS)})s?\b"
     and_part = rf"{gap}and{gap}(?:a|an|{among(1, 9)}){gap}{part}"
     times = rf"{gap}(?:{scale}|(?:hundred|dozen|grand)\b)"
+    # Trying every branch at every word is most of the cost, so first look at how the word begins.
+    beginnings = "|".join(sorted({word[:3] for word in NUMBER_WORDS - {"oh"}}))
     return re.compile(
-        rf"(?P<figures>(?:\d{{1,3}}(?:[ -]| and ))?(?<![\d/])[1-7]/[2348](?![\d/])|(?:\d{{1,3}} ?)?[{''.join(_GLYPHS)}]"
+        rf"(?=[\d.{''.join(_GLYPHS)}])(?P<figures>(?:\d{{1,3}}(?:[ -]| and ))?(?<![\d/])[1-7]/[2348](?![\d/])|(?:\d{{1,3}} ?)?[{''.join(_GLYPHS)}]"
         rf"|(?:{DIGITS})(?:{and_part})?)"
         rf"(?:(?P<nth>st|nd|rd|th)\b|(?P<by>(?:{times}){{1,2}}|k\b))?"
-        rf"|\b(?=[a-z])(?:(?P<dictated>(?:(?:one{gap})?{among(8, 9)} hundred,? )?{digit}(?:(?:, |{gap}){digit}){{6,23}}"
+        rf"|\b(?={beginnings}|a[ -])(?:(?P<dictated>(?:(?:one{gap})?{among(8, 9)} hundred,? )?{digit}(?:(?:, |{gap}){digit}){{6,23}}"
         rf"|{among(0, 9)}(?:{gap}{digit}){{2,5}}(?!{times}|-))"
         rf"|(?P<paired>{small} (?:{two_digits}|oh{gap}{among(1, 9)}))(?!{times}|-| point)"
         rf"|(?P<fraction>(?:{among(1, 9)}|a(?= (?:half|quarter (?:of a )?(?:percent|million|point)))){gap}{part}(?!{gap}part[yi])"

@@ -12,7 +12,7 @@ from voice_agent.reply.numerals import DIGITS
 
 # Patterns, not a Markdown parser: a piece of a stream may hold one half of a pair of marks.
 _MARKUP = (
-    (r"(?m)^[ \t]*(?:```.*|[-*_=|: ]{3,})$", ""),
+    (r"(?m)^[ \t]*(?:```.*|[-*_=|][-*_=|: ]{2,})$", ""),
     (r"(?m)^[ \t]*(?:(?:#{1,6}|>+|[-*+•▪◦]|\d\d?[.)])[ \t]+(?=\S))+", ""),
     (
         r" ?(?:\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?!\()|【[^】]{0,80}】|\[(?i:source|passage|doc)[^\]]{0,80}\](?!\())",
@@ -46,9 +46,7 @@ _CURRENCIES = {"$": ("dollar", "cent"), "€": ("euro", "cent"), "£": ("pound",
 _SCALES = {"k": "thousand", "m": "million", "mm": "million", "b": "billion", "bn": "billion"}
 _SCALE = r"(?i: (?:thousand|million|billion|trillion)|k|mm?|bn?)\b"
 _SAID_AS_WORDS = word_set(
-    """HUD ARM HELOC FICO RESPA TILA TRID FEMA NASA NATO COVID FAFSA PIN ZIP OSHA HIPAA COBRA ERISA FICA SNAP
-    VISA PLUS REAL FAX LIBOR SOFR HAMP HARP NOTE FREE NEW ALL NOW ONE TWO PAY FEE DUE TAX LOAN HOME FORM ONLY
-    DATE NAME CALL HELP STOP BILL CARD RATE COST PAGE PART SIGN READ YES USE SEE GET OUT OFF UP"""
+    "HUD ARM PIN ZIP FAX GAP TIP NEW ALL NOW ONE TWO PAY FEE DUE TAX YES USE SEE GET OUT OFF UP"
 )
 _SHORT_FORMS = {
     r"\be\.g\.": "for example",
@@ -118,8 +116,8 @@ def _label(digits: str) -> str:
 
 
 def _letters(letters: str) -> str:
-    # Hyphens keep a synthesiser from reading the letter A as the article.
-    return "-".join(letters.upper())
+    # With spaces or hyphens, Piper reads the letter A as the article. A last dot would end the sentence.
+    return ".".join(letters.upper())
 
 
 def _acronym(match: re.Match[str]) -> str:
@@ -128,8 +126,10 @@ def _acronym(match: re.Match[str]) -> str:
         word.casefold() in FUNCTION_WORDS and word not in ("US", "IT", "AM", "WHO")
     ):
         return word.casefold() + plural
-    if len(word) > 4 and not re.search(r"[^AEIOUY]{4}|^(?!S|.[HLR])[^AEIOUY]{2}", word):
-        return word.casefold() + plural
+    if len(word) > 3 and not re.search(
+        r"[^AEIOUY]{4}|^(?!S[CKMNPTW]|.[HLR])[^AEIOUY]{2}|^US[^AEIU]|^SCRA$", word
+    ):
+        return match[0]  # It can be pronounced, so the synthesiser's dictionary knows best.
     return _letters(word) + "'s" * bool(plural)
 
 
@@ -229,11 +229,9 @@ def _code(match: re.Match[str]) -> str:
 
 def _range(match: re.Match[str]) -> str:
     low, high = match["low"], match["high"]
-    if (
-        not match["sign"]
-        and not match["unit"]
-        and float(low.replace(",", "")) >= float(high.replace(",", ""))
-    ):
+    if match.string.startswith("=", match.end()):
+        return f"{match['sign'] or ''}{low} minus {match['sign'] or ''}{high}"
+    if not (match["sign"] or match["unit"]) and float(low.replace(",", "")) >= float(high.replace(",", "")):
         return f"{_label(low)}, {_label(high)}" if (low + high).isdecimal() else match[0]
     link = "and" if match["between"] else "to"
     sign, scale = match["sign"] or "", match["scale"] or ""
@@ -293,6 +291,7 @@ _READINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
         r"|\d+(?:-\d+)?-?[A-Z]{1,4}(?:-?\d+)*s?\b|\d+(?:\.\d+){2,})",
         _code,
     ),
+    (r"(?i)(?<=call |dial )\d{3}\b", lambda m: _one_by_one(m[0])),
     (r"\b\d+(?:-\d+){2,}\b|\b\d{5}-\d{4}\b", lambda m: ", ".join(map(_one_by_one, m[0].split("-")))),
     (rf"(?<!\w)({_NAMING})(\d+(?:[.-]\d+)*)(?![,\d%])", lambda m: m[1] + re.sub(r".+", _code, m[2])),
     (r"(?<=\b[A-Z]{2} )\d{5}\b|(?<![\d$€£.,])\d{7,}\b(?<!000)", lambda m: _one_by_one(m[0])),
@@ -312,9 +311,10 @@ _READINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (_NUMBER, lambda m: _number(m[0])),
     (r"(?<=°) ?[FC]\b", lambda m: " Fahrenheit" if "F" in m[0] else " Celsius"),
     (f"[{''.join(_SIGNS)}]", lambda m: f" {_SIGNS[m[0]]} "),
-    (r"\b((?:[A-Z]\.)+[A-Z])\b(?:\.(?!\s*$))?", lambda m: _letters(m[1].replace(".", ""))),
+    (r"(?<=\b[A-Z]\.[A-Z])\.(?= [a-z]|,)", ""),
     (r"\b([A-Z]{2,})(s?)\b", _acronym),
-    (r"(?<=[a-z])/(?=[a-z])", " or "),
+    (r"(?<=[a-z] A)(?= [a-z])", ","),  # The letter in "Part A covers", which would be read as the article.
+    (r"(?<=[A-Za-z]) ?/ ?(?=[A-Za-z])", " or "),
     (r"[_#^\\\[\]{}<>]", " "),
     (r"(?<=\w)[ \t]*\n\s*(?=\S)", ". "),
     (r"(?<=\S)\s+(?=[.,;:!?)](?:\s|$))", ""),

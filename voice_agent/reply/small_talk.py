@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from voice_agent.reply.lexicon import is_filler, words_of
+from voice_agent.reply.lexicon import AUXILIARIES, FUNCTION_WORDS, is_filler, word_set, words_of
 
 
 class Intent(StrEnum):
@@ -26,7 +26,7 @@ _THAT = r"(?:that|this|it)"
 _SAID = rf"(?:{_THAT}|you|yourself|what you (?:just )?said|(?:that|the|your) (?:last |previous )?(?:part|bit|thing|answer|sentence|response|statement|question|one))"
 _AGAIN = r"(?:again|once more|once again|one more time)"
 _MOMENT = r"(?:a|one) (?:second|sec|moment|minute)"
-_BEING = r"(?:an? )?(?:(?:real|live|actual) )?(?:ai|(?:ro|chat ?)?bot|computer(?: program)?|machine|recording|human(?: being)?|person|real|alive|automated(?: system)?)"
+_BEING = r"(?:an? )?(?:(?:real|live|actual) )?(?:ai|(?:ro|chat ?)?bot|computer(?:(?: generated)? (?:program|voice))?|machine|recording|human(?: being)?|person|real|alive|automated(?: system)?)"
 _TOPICS = r"what(?: else| (?:(?:kinds?|sorts?|types?) of )?(?:things|questions|topics|subjects|stuff|areas))?"
 _PRAISE = r"(?:(?:very|really|so|super|most) )?(?:good|great|nice|helpful|useful|perfect|fine|clear|lovely|wonderful|excellent|awesome|cool|interesting|kind)"
 
@@ -49,12 +49,14 @@ _PHRASES = {
         rf"how do you know(?: {_THAT})?|says who|according to (?:what|whom?)|sources?|what is {_THAT} based on",
     ),
     Intent.IDENTITY: (
-        rf"(?:are you|you are|is this|this is|(?:am i|i am) (?:talking|speaking|chatting) (?:to|with))(?: really| actually| just)? {_BEING}(?: or (?:are you )?(?:{_BEING}|not))?(?: are not you)?",
+        rf"(?:are you|you are|your|you be|is this|this is|is your voice|(?:am i|i am) (?:talking|speaking|chatting) (?:to|with))(?: really| actually| just)? {_BEING}(?: or (?:are you |are )?(?:{_BEING}|not))?(?: are not you)?",
         r"(?:who|what) (?:are you|you are)|who is this|who (?:am i|i am) (?:talking|speaking) (?:to|with)",
-        r"(?:what is |do you have |give me )?(?:your|a) name|what your name is|what (?:are you|you are) called",
+        r"(?:what is |do you have |give me )?(?:your|a) (?:first |full |real )?name|what your name is|what (?:are you|you are) called",
         r"what (?:(?:do|can|should) i|i (?:can|should)|to) call you|introduce yourself|about yourself",
-        r"who (?:made|built|created|programmed|designed|developed) you|whom? (?:do )?you work for",
-        rf"{_TOPICS} (?:can you|you can|do you|are you able to|you are able to) (?:do|answer|know(?: about)?|(?:help|assist)(?: me)? with|tell me about|talk about)",
+        r"(?:who|(?:what|which) company) (?:made|built|created|programmed|designed|developed|invented|owns) you",
+        r"who (?:is|was) your (?:maker|creator|developer|programmer|boss)|(?:whom?|what company) (?:do )?you work for",
+        r"what (?:would|do) you (?:like|want|prefer) (?:me to call you|to be called)",
+        rf"{_TOPICS} (?:can you|you can|do you|are you able to|you are able to) (?:do|answer|know(?: about| how to do)?|(?:help|assist)(?: me)? with|tell me about|talk about)",
         rf"{_TOPICS} (?:can i|i can|should i|may i) ask(?: you)?(?: about)?",
         r"how (?:can you|you can) help(?: me)?|what are your (?:capabilities|skills)|help(?: me)?",
     ),
@@ -71,10 +73,12 @@ _PHRASES = {
         r"(?:no|nope) that is it|that is it for (?:now|today)|nothing else|(?:i have )?no (?:more|other|further) questions",
         r"(?:i am|we are) (?:all )?(?:done|finished|all set)|i (?:have |need |have got |got )(?:to )?(?:go|run)|i gotta go",
         r"(?:hang up|end (?:the|this) call)",
-        rf"(?:it was |it has been )?(?:{_PRAISE}|a pleasure) (?:talking|speaking|chatting|to (?:talk|speak|chat))(?: (?:to|with) you)?",
+        rf"(?:it was |it has been |i )?(?:{_PRAISE}|a pleasure|enjoyed) (?:talking|speaking|chatting|seeing you|(?:to )?(?:talk|speak|chat))(?: (?:to|with) you)?",
     ),
     Intent.STOP: (
-        rf"(?:you can )?(?:stop|pause)(?: {_THAT}| talking| speaking| there| right there)?|cancel(?: that)?",
+        rf"(?:you can )?(?:stop|pause)(?: {_THAT}| talking| speaking| there| right there)?",
+        r"(?:you can )?(?:cancel|ignore|scratch|skip) (?:that|(?:that|the|my) last (?:question|request|one))|cancel|abort",
+        r"stop what you are (?:doing|saying)",
         rf"(?:wait|hold on|hang on|just|give me)(?: for| just)? {_MOMENT}|{_MOMENT}|wait|hold on|hang on",
         rf"never ?mind(?: {_THAT})?|forget (?:about )?{_THAT}|(?:be )?quiet|shut up|hush|silence|sh+",
         r"(?:that is )?enough|let me (?:think|check|see)",
@@ -97,17 +101,41 @@ _PHRASES = {
         r"i need (?:some |your )?help",
     ),
     Intent.ACKNOWLEDGEMENT: (
-        r"yes|yeah|yep|yup|no|nope|okay|alright|all right|right|sure|correct|exactly|absolutely|definitely|indeed|wow",
+        r"yes|yeah|yep|yup|no|nope|okay|alright|all right|right|sure|correct|exactly|affirmative|certainly|absolutely|definitely|indeed|wow",
         rf"(?:(?:{_THAT} (?:is|was|sounds)|sounds) )?(?:{_PRAISE}|right|true|correct|okay)",
         r"(?:i )?(?:see|got it|get it|understand|agree)|gotcha|understood|(?:that )?makes sense|good to know|fair enough|of course|you are right|will do",
     ),
 }
 # May surround a phrase, and means nothing alone.
 _PADDING = (
-    r"please|oh|well|so|and|but|then|now|today|just|actually|sorry|i am sorry|excuse me|sir|ma'am|for me|to me|i think|i guess",
-    r"(?:can|could|would|will) you|(?:can|could|may) i(?: ask)?|tell me|let me know|do you know|if|whether",
+    r"please|oh|well|so|and|but|then|now|today|just|actually|sorry|i am sorry|excuse me|sir|ma'am|ai|assistant|for me|to me|i think|i guess",
+    r"(?:can|could|would|will|may) you|(?:can|could|may) i(?: ask| know)?|tell me|let me know|do you know|if|whether",
     r"i (?:want|need|would like)(?: you)? to(?: know)?|(?:more |a bit |a little )?(?:slowly|slower|louder)",
 )
+# Failing a known phrase: a telling word, in an utterance with no word that could be a topic.
+_CUES = {
+    Intent.REPEAT: r"\brepeat\b|\b(?:say|said|hear|saying)\b.* (?:again|more time)|^what .*\byou (?:just )?(?:said|say)$",
+    Intent.IDENTITY: (
+        r"\b(?:are you|you are|you an?|yourself)\b.* (?:ai|bot|robot|human|person|computer|machine|real)\b"
+        r"|\byour (?:first |full |real )?(?:name|maker|creator|skills|abilities|capabilities)|\b(?:call|address|refer to) you$"
+        r"|\byou (?:be )?(?:called|named|go by)|^(?!.*\b(?:it|that|this|you need)\b)(?=.*\byou\b)"
+        r"(?=.*\b(?:who|whom|company)\b.* (?:made|built|created|programmed|designed|invented|wrote)\b"
+        r"|.*\b(?:things|subjects|topics|(?:kinds?|types?|sorts?) of questions|capable)\b)"
+    ),
+    Intent.GOODBYE: r"\b(?:bye|goodbye|farewell)\b",
+    Intent.THANKS: r"^(?!.*\b(?:what|how|why|who|which|and|after|before|if|but|not|more|else|need|want|tell|questions?)\b).*\b(?:thanks?|thankful|grateful|appreciated?)\b",
+}
+_NO_TOPIC = (FUNCTION_WORDS - {"where", "when", "why"}) | word_set(
+    """please sorry okay oh well just really actually very much many lot all more else now today later again time
+    one last ever everything something things kind kinds type types sort sorts subjects topics areas questions
+    question answer answers information info say said saying hear tell told know let like want need able capable
+    give given gave help helped helping helpful assist assistance ask asked talk talking speak speaking chat chatting
+    conversation good great nice glad happy pleasure fun kindly familiar knowledge repeat thank thanks thankful
+    grateful appreciate appreciated bye goodbye farewell go got yourself ai bot robot human person computer machine
+    real true live name first full call called named address refer company made built created programmed designed
+    invented wrote maker creator skills abilities capabilities doing done making taking"""
+)
+_LEADS_ON = r"\b(?:and(?: then| now)?|but|(?<!say )(?<!says )so|if|whether|i|just|to know|tell me|(?:can|could|would|will) you(?: please)?)$"
 _LISTENING = r"m+h*m+|m+h+|h+m+|u+h+u+h+|huh|a+ha+|o+h+|o+"
 _AGREEING = (
     r"y(?:es|eah?|ep|up|a|ah|eh)|(?:m+)?kay|okay|al+ ?right|right|sure|i see|(?:i )?got it|gotcha|cool|great|good|nice"
@@ -123,7 +151,7 @@ def intent(text: str) -> Intent | None:
     words = [word for word in heard if not is_filler(word) and word != "huh"]
     if words in (["what"], ["sorry"], ["sorry", "what"], ["excuse", "me"]) or heard == ["huh"]:
         return Intent.REPEAT
-    if len(words) > _LONGEST:
+    if len(words) > _LONGEST or re.search(_LEADS_ON, " ".join(words)):
         return None
     phrases = [(kind, re.compile("|".join(forms))) for kind, forms in [*_PHRASES.items(), (None, _PADDING)]]
     # For each number of leading words that phrases can cover, the intents of the first such covering.
@@ -137,8 +165,20 @@ def intent(text: str) -> Intent | None:
                 if end not in covered and phrase.fullmatch(said):
                     covered[end] = covered[start] | {kind}
     found = covered.get(len(words), set())
-    fallback = Intent.ACKNOWLEDGEMENT if is_backchannel(text) else None
-    return next((kind for kind in Intent if kind in found), fallback)
+    if kind := next((kind for kind in Intent if kind in found), None) or _cued(words):
+        return kind
+    return Intent.ACKNOWLEDGEMENT if is_backchannel(text) else None
+
+
+def _cued(words: list[str]) -> Intent | None:
+    said = " ".join(words)
+    if not _NO_TOPIC.issuperset(words):
+        return None
+    kind = next((kind for kind, cue in _CUES.items() if re.search(cue, said)), None)
+    # "Thanks, can I do that?" and "do I have to repeat it?" ask about what went before.
+    follows_up = re.search(rf"\b(?:{'|'.join(AUXILIARIES)}) (?:i|we|it|that|this|they|there)\b", said)
+    asks_of_us = kind == Intent.THANKS and re.search(r"\b(?:can|could|would|will|do) you\b", said)
+    return None if asks_of_us or (follows_up and not said.endswith(" you")) else kind
 
 
 def is_backchannel(text: str) -> bool:
