@@ -8,7 +8,7 @@ FILE_BYTES = 500 * MB
 TEXT_BYTES = 20 * MB
 """For text, Markdown, HTML and CSV files, and for the text drawn from any other."""
 EXPANDED_BYTES = 200 * MB
-"""The XML inside an Office file or a compressed sitemap."""
+"""The XML inside an Office file."""
 PDF_PAGES = 10_000
 PDF_SECONDS = 60
 """For each 200 pages."""
@@ -16,6 +16,7 @@ OCR_SECONDS = 600
 """For each 20 scanned pages."""
 SHEET_CELLS = 5_000_000
 FRONT_MATTER_BYTES = 20_000
+SITEMAP_BYTES = 60 * MB
 SITEMAP_PAGES = 50_000
 SITEMAP_FILES = 200
 DOWNLOAD_SECONDS = 300

@@ -53,7 +53,7 @@ def _defined(chunks: Sequence[Chunk]) -> Iterator[str]:
             continue
         term = re.sub(r"^An? ", "", subject)
         lowered = subject[0].lower() + subject[1:]
-        if term != subject or text.count(lowered) > text.count(subject):
+        if term != subject or (subject[1:].islower() and lowered in text):
             subject = lowered
         if text.count(term[1:]) >= 3:
             yield f"What {match['verb']} {subject}?"

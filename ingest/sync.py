@@ -68,7 +68,7 @@ def sync(
         outcomes = list(changes.settled)
         for number, (path, record) in enumerate(changes.read, 1):
             progress.reading(record.source, number, len(changes.read))
-            outcomes.append(_take_in(index, path, record, progress))
+            outcomes.append(_take_in(settings, index, path, record, progress))
         for outcome in outcomes:
             if outcome.status == "removed":
                 index.remove(outcome.source)
@@ -116,11 +116,13 @@ def _survey(
     return sightings
 
 
-def _take_in(index: IndexWriter, path: Path, record: SourceRecord, progress: Progress) -> Outcome:
+def _take_in(
+    settings: RetrievalSettings, index: IndexWriter, path: Path, record: SourceRecord, progress: Progress
+) -> Outcome:
     # Imported here so that an ingest with nothing to read stays quick.
     from ingest.chunking import chunk
     from ingest.suggestions import suggestions
-    from ingest.vocabulary import key_terms
+    from ingest.vocabulary import common_words, key_terms
 
     old = index.sources.get(record.source)
     try:
@@ -134,7 +136,7 @@ def _take_in(index: IndexWriter, path: Path, record: SourceRecord, progress: Pro
         replace(
             record,
             tags={**document.tags, **record.tags},
-            terms=key_terms(chunks),
+            terms=key_terms(chunks, common_words(settings)),
             suggestions=suggestions(chunks),
         ),
         [Passage("", record.source, piece.page, piece.heading, piece.text) for piece in chunks],

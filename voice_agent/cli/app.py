@@ -6,8 +6,13 @@ import typer
 
 from evaluation.errors import EvaluationError
 from retrieval.errors import RetrievalError
+from telemetry.errors import TelemetryError
+from voice_agent.cli.ask import ask
+from voice_agent.cli.console import console
 from voice_agent.cli.docs import docs
 from voice_agent.cli.ingest import ingest
+from voice_agent.cli.mcp import mcp
+from voice_agent.cli.search import search
 from voice_agent.cli.up import up
 from voice_agent.cli.web import web
 from voice_agent.cli.worker import dev, start
@@ -19,16 +24,20 @@ app = typer.Typer(
 
 
 app.command()(up)
+app.command()(console)
+app.command()(ask)
+app.command()(search)
 app.command()(start)
 app.command()(dev)
 app.command()(web)
 app.command()(ingest)
 app.add_typer(docs, name="docs")
+app.command()(mcp)
 
 
 def main() -> None:
     try:
         app()
-    except (VoiceRagError, RetrievalError, EvaluationError) as error:
+    except (VoiceRagError, RetrievalError, TelemetryError, EvaluationError) as error:
         print(f"voice-rag: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError | EvaluationError) else 1)

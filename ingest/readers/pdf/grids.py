@@ -13,7 +13,7 @@ _LEADING_FIGURE = re.compile(r"[-+=( ]*[$€£]?\d[\d.,]*(%|\)|$| [-+$\d]|(?<=\.
 
 
 def table(grid: Grid, rules: Sequence[Rule], carried: Row = ()) -> tuple[Row, list[Row]]:
-    """The header, if there is one, and the rows. `carried` is the header of a table that may continue here."""
+    """The header, if there is one, and the rows. `carried` heads a table that may continue here."""
     groups = _row_lines(grid, rules)
     rows: list[Row] = [_cells(group, grid) for group in groups]
     bold = [all(run.bold for line in group for run in line) for group in groups]
