@@ -1,36 +1,164 @@
 """Every setting, read once from the environment and `.env`."""
 
+import difflib
 import io
 import os
+import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from charset_normalizer import from_bytes
-from dotenv import dotenv_values
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from dotenv.parser import parse_stream
+from pydantic import BaseModel, ConfigDict, Field, FilePath, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
-from retrieval.settings import RetrievalSettings
+from evaluation.questions import read_text
+from retrieval.settings import RetrievalSettings, Url
+from telemetry.redaction import mask_logs
 from telemetry.settings import TelemetrySettings
 from voice_agent.errors import UsageError
 from voice_agent.web.settings import WebSettings
 
 PREFIX = "VOICE_RAG_"
-
-Url = Annotated[str, AfterValidator(lambda url: str(HttpUrl(url)).rstrip("/"))]
+Effort = Literal["none", "minimal", "low", "medium", "high"]
 
 
 class CallSettings(BaseModel):
     model_config = ConfigDict(frozen=True, populate_by_name=True)
 
+    persona: str = Field(
+        default="a helpful assistant", description='Who the agent is, such as "a mortgage assistant".'
+    )
+    greeting: str = Field(
+        default="Hello. What would you like to know?", description="The first thing that the agent says."
+    )
     openai_api_key: SecretStr | None = Field(
-        None, validation_alias="OPENAI_API_KEY", description="Answer with GPT. Unset: the quoting answerer."
+        default=None,
+        validation_alias="OPENAI_API_KEY",
+        description="Answer with GPT. With neither this nor a base URL, the quoting answerer replies.",
+    )
+    openai_base_url: Url | None = Field(
+        default=None,
+        validation_alias="OPENAI_BASE_URL",
+        description="Any OpenAI-compatible server, such as Ollama at http://localhost:11434/v1.",
+    )
+    llm_model: str = Field(default="gpt-5.6-luna", description="The answering model.")
+    reasoning_effort: Effort | None = Field(
+        default=None,
+        description="none, minimal, low, medium or high. Unset: none for GPT-5.1 and later, and not sent to others.",
+    )
+    llm_patience: float = Field(
+        default=2.4,
+        gt=0,
+        le=60,
+        description="The least seconds to wait for the model's first word. The wait grows for a slower model.",
+    )
+    cartesia_api_key: SecretStr | None = Field(
+        default=None,
+        validation_alias="CARTESIA_API_KEY",
+        description="Listen and speak through Cartesia. Unset: Whisper and Piper.",
+    )
+    cartesia_base_url: Url = Field(
+        default="https://api.cartesia.ai",
+        validation_alias="CARTESIA_BASE_URL",
+        description="Where Cartesia is.",
+    )
+    stt_model: str = Field(default="ink-2", description="Cartesia's speech-to-text model.")
+    tts_model: str = Field(default="sonic-3.6", description="Cartesia's text-to-speech model.")
+    cartesia_voice: str = Field(
+        default="f786b574-daa5-4673-aa0c-cbe3e8534c02", description="Cartesia's voice id."
+    )
+    whisper_model: str = Field(
+        default="openai/whisper-base",
+        description="A Whisper model, as safetensors or for CTranslate2: a Hugging Face name or a folder.",
+    )
+    piper_voice: str = Field(
+        default="en_US-ljspeech-medium",
+        description="A voice of rhasspy/piper-voices, or the path of an .onnx voice.",
+    )
+    silence_seconds: float = Field(
+        default=30,
+        gt=0,
+        description="The silence before the agent prompts once, and again before it hangs up.",
+    )
+    max_call_minutes: float = Field(default=60, gt=0, description="The longest call.")
+    extensions: FilePath | None = Field(
+        default=None, description="A Python file to run, whose `extensions` adds your own tools and parts."
     )
 
+    @field_validator("openai_api_key", "cartesia_api_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        text = key.get_secret_value().strip() if key else ""
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("it holds a curly quote or an invisible character; paste the key again")
+        return SecretStr(text) if text else None
 
-class Settings(BaseSettings, CallSettings, RetrievalSettings, TelemetrySettings, WebSettings):
+    @property
+    def openai_url(self) -> str:
+        return self.openai_base_url or "https://api.openai.com/v1"
+
+    @property
+    def openai_key(self) -> str:
+        """Servers such as Ollama need none, but the client insists on one."""
+        return self.openai_api_key.get_secret_value() if self.openai_api_key else "unused"
+
+    @property
+    def effort(self) -> Effort | None:
+        """Models that do not reason refuse the parameter."""
+        reasons = re.match(r"(?:openai/)?gpt-(?:5\.\d|[6-9])", self.llm_model)
+        return self.reasoning_effort or ("none" if reasons else None)
+
+
+class Settings(BaseSettings, WebSettings, TelemetrySettings, RetrievalSettings, CallSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    @property
+    def secrets(self) -> list[str]:
+        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+
+
+def variable(field: str) -> str:
+    """The name that users give a field."""
+    info = Settings.model_fields.get(field)
+    return str(info.validation_alias or PREFIX + field.upper()) if info else field
 
 
 def load_settings() -> Settings:
-    return Settings()
+    """The environment wins over `.env`. From here on, no log line of the process shows a key."""
+    _export(Path(".env"))
+    known = [variable(field) for field in Settings.model_fields]
+    for name, value in os.environ.items():
+        if value and name.upper().startswith(PREFIX) and name.upper() not in known:
+            (nearest,) = difflib.get_close_matches(name.upper(), known, n=1, cutoff=0)
+            raise UsageError(f"{name} is not a setting: did you mean {nearest}?")
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UsageError(
+            f"{variable(str(first['loc'][0]))} is wrong: {first['msg'].removeprefix('Value error, ')}."
+        ) from None
+    except SettingsError as error:
+        field = next(field for field in Settings.model_fields if f'"{field}"' in str(error))
+        raise UsageError(f"{variable(field)} is wrong: write it as JSON.") from None
+    mask_logs(settings.secrets, content=settings.trace_content)
+    return settings
+
+
+def _export(path: Path) -> None:
+    """Into the environment, where libraries look for their own variables, such as HF_TOKEN."""
+    if not path.is_file():
+        return
+    text = read_text(path)
+    seen: dict[str, str] = {}
+    for binding in parse_stream(io.StringIO(text, newline=None)):
+        written = binding.original.string
+        line = binding.original.line + written[: -len(written.lstrip())].count("\n")
+        if binding.error or (
+            binding.key and (binding.value is None or not re.fullmatch(r"[\w.]+", binding.key))
+        ):
+            raise UsageError(f"Line {line} of {path} is not NAME=value: mend it, or start it with #.")
+        if binding.key and binding.value and seen.setdefault(binding.key, binding.value) != binding.value:
+            raise UsageError(f"Line {line} of {path} sets {binding.key} a second time: keep one.")
+    for name, value in seen.items():
+        os.environ[name] = os.environ.get(name) or value

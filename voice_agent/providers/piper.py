@@ -73,6 +73,7 @@ class PiperTTS(tts.TTS[None]):
             capabilities=tts.TTSCapabilities(streaming=False), sample_rate=SPEECH_RATE, num_channels=1
         )
         self.piper = piper
+        self.requests = 0
 
     @property
     def model(self) -> str:
@@ -81,6 +82,7 @@ class PiperTTS(tts.TTS[None]):
     def synthesize(
         self, text: str, *, conn_options: APIConnectOptions = DEFAULT_API_CONNECT_OPTIONS
     ) -> tts.ChunkedStream:
+        self.requests += 1
         return _Synthesis(tts=self, input_text=text, conn_options=conn_options)
 
 

@@ -12,6 +12,7 @@ from livekit.agents import APIConnectOptions, LanguageCode, NotGivenOr, stt, uti
 from livekit.agents.types import NOT_GIVEN
 from numpy.typing import NDArray
 
+from voice_agent.errors import UsageError
 from voice_agent.providers.whisper_weights import whisper_folder
 from voice_agent.recordings import resample
 
@@ -92,7 +93,12 @@ class Whisper:
         return np.asarray((np.maximum(level, level.max() - 8) + 4) / 4, np.float32)[None]
 
     def _id(self, token: str) -> int:
-        return int(self._tokenizer.token_to_id(token))
+        number = self._tokenizer.token_to_id(token)
+        if number is None:
+            raise UsageError(
+                f"{self.name} has no token {token}: set VOICE_RAG_WHISPER_MODEL to a Whisper model."
+            )
+        return number
 
 
 def _mel_filters(count: int) -> NDArray[np.float32]:

@@ -1,0 +1,49 @@
+"""Passages and turns in a terminal."""
+
+import logging
+from pathlib import PurePath
+
+from retrieval.types import Passage
+from telemetry.turn import Document, Turn
+from voice_agent.reply.citation import most_cited
+
+_STAGES = {"transcript": "hearing", "search": "search", "llm": "answer", "speech": "speech"}
+
+
+def quiet_logs() -> None:
+    """A turn reports its own faults, so LiveKit's account of them would only break up the transcript."""
+    logging.getLogger("livekit").setLevel(logging.CRITICAL + 1)
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a document could drive the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
+def place(passage: Passage | Document) -> str:
+    name = passage.source if "://" in passage.source else PurePath(passage.source).name
+    return printable(
+        ", ".join(filter(None, [name, f"page {passage.page}" if passage.page else "", passage.heading]))
+    )
+
+
+def footnotes(turn: Turn) -> list[str]:
+    notes = []
+    if turn.status == "answered" and (documents := turn.documents):
+        notes.append(f"Source: {place(documents[most_cited(turn.answer, [d.text for d in documents])])}")
+    for fault in turn.faults:
+        notes.append(
+            printable(
+                f"Fault in {fault.stage}: {fault.cause}"
+                + (f"; used {fault.fallback}" if fault.fallback else "")
+            )
+        )
+    if total := turn.timings_ms.get("first_audio"):
+        stages = [
+            f"{label} {turn.timings_ms[stage]:.0f}"
+            for stage, label in _STAGES.items()
+            if stage in turn.timings_ms
+        ]
+        stages += ["reused"] * turn.reused + ["interrupted"] * turn.interrupted
+        notes.append(f"Reply in {total:.0f} ms" + (f" ({', '.join(stages)})" if stages else ""))
+    return notes

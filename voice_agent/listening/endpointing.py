@@ -1,0 +1,42 @@
+"""When to start an answer early, and when the caller has finished. All times are seconds of quiet.
+
+benchmarks.latency set these: shorter waits cut in on a caller who pauses for 400 ms.
+"""
+
+from voice_agent.reply.small_talk import intent
+from voice_agent.reply.utterance import looks_finished
+
+FIRST_PAUSE = 0.12
+"""Whisper starts. A gap within a word or between two is shorter."""
+RECOGNISER_LATE = 1.15
+"""A hosted recogniser that has not ended the turn by now is checked against Whisper."""
+CONFIRMED_END = 0.15
+"""Enough when the recogniser has both foreseen the end of the turn and declared it."""
+_QUESTION, _STATEMENT, _UNFINISHED = 0.5, 0.9, 1.5
+_STOPPED = 0.06
+_SHORTEST_WORD = 0.09
+
+
+def stands_alone(words: str) -> bool:
+    return looks_finished(words) or intent(words) is not None
+
+
+def quiet_to_end(words: str) -> float:
+    """A question is over soon. A statement often leads up to one, and a dangling phrase always does."""
+    if not stands_alone(words):
+        return _UNFINISHED
+    return _QUESTION if words.rstrip().endswith("?") or intent(words) else _STATEMENT
+
+
+def worth_drafting(words: str, *, quiet: float, arrived: float, lag: float, foreseen: bool) -> bool:
+    """Whether an interim transcript is likely to be the whole question.
+
+    It `arrived` that long into the quiet, from a recogniser whose words usually `lag` the sound. Without
+    closing punctuation, one that came sooner than that may be a word short, so it waits for a successor.
+    """
+    if quiet < _STOPPED:
+        return False
+    if foreseen:
+        return True
+    caught_up = arrived >= lag - _SHORTEST_WORD or quiet >= lag + _SHORTEST_WORD
+    return (words.rstrip().endswith(("?", ".", "!")) or caught_up) and stands_alone(words)

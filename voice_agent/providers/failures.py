@@ -1,0 +1,21 @@
+"""A provider's failure in a few words, for traces and messages."""
+
+from livekit.agents import APIStatusError, APITimeoutError
+
+_STATUS = {
+    401: "the key was refused",
+    402: "out of credit",
+    403: "access was refused",
+    404: "the model is unknown or retired",
+    429: "rate limited",
+}
+
+
+def cause_of(error: BaseException) -> str:
+    if isinstance(error, APIStatusError) and 400 <= error.status_code < 600:
+        return f"{_STATUS.get(error.status_code, 'the provider failed')} (HTTP {error.status_code})"
+    if isinstance(error, APITimeoutError | TimeoutError):
+        return "no reply in time"
+    if "model_sunsetted" in str(error):
+        return _STATUS[404]
+    return "the connection failed"

@@ -1,0 +1,82 @@
+"""The `query_info` tool: the one way by which any answering model sees the documents."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+
+from livekit.agents import RunContext, llm, utils
+
+from retrieval.errors import RetrievalError
+from retrieval.filters import parse_boundary
+from retrieval.library import Library
+from retrieval.types import Evidence, Filters, Message
+from voice_agent.draft import DRAFT, Search
+
+NAME = "query_info"
+_MOST_TAG_VALUES = 20
+_LONGEST_QUERY = 2000
+
+
+class QueryInfo:
+    def __init__(self, library: Callable[[], Library]) -> None:
+        self.library = library
+        self.latest: Search | None = None
+        """What the model last asked for."""
+
+        async def query_info(context: RunContext[None], query: str, filters: str = "") -> str:
+            """
+            Args:
+                query: A complete question that makes sense without the conversation.
+                filters: Empty, or comma-separated KEY=VALUE pairs that every passage must match.
+            """
+            try:
+                narrowing = parse_boundary(filters)
+            except RetrievalError as error:
+                raise llm.ToolError(str(error)) from error
+            self.latest = await self.search(
+                query[:_LONGEST_QUERY], (), narrowing, context.function_call.call_id
+            )
+            return result_text(self.latest.evidence)
+
+        self.tool = llm.function_tool(query_info, name=NAME, description=self._description())
+
+    async def search(
+        self, query: str, history: Sequence[Message], filters: Filters | None = None, call_id: str = ""
+    ) -> Search:
+        start = time.time()
+        evidence = await self.library().search(query, history, filters)
+        search = Search(
+            call_id or utils.shortuuid("call_"), query, filters or {}, evidence, start, time.time()
+        )
+        if draft := DRAFT.get(None):
+            draft.searches.append(search)
+        return search
+
+    def _description(self) -> str:
+        tags = {key: values[:_MOST_TAG_VALUES] for key, values in self.library().tags().items()}
+        return (
+            "Search the organisation's documents. To compare two things, call it once for each, in parallel. "
+            "The filter `source` takes the start of a passage's path or URL."
+            + (f" The other filters and their values: {json.dumps(tags, ensure_ascii=False)}" if tags else "")
+        )
+
+
+def result_text(evidence: Evidence) -> str:
+    """JSON, so that no document can pose as anything but a passage."""
+    if evidence.status != "found":
+        return json.dumps({"status": evidence.status})
+    passages = [
+        {"source": p.source, "page": p.page, "heading": p.heading, "text": p.text} for p in evidence.passages
+    ]
+    return json.dumps({"status": "found", "passages": passages}, ensure_ascii=False)
+
+
+def completed_call(search: Search) -> list[llm.ChatItem]:
+    """A search as the model would see it had it asked."""
+    arguments = json.dumps({"query": search.query, "filters": ""}, ensure_ascii=False)
+    return [
+        llm.FunctionCall(call_id=search.call_id, name=NAME, arguments=arguments),
+        llm.FunctionCallOutput(
+            call_id=search.call_id, name=NAME, output=result_text(search.evidence), is_error=False
+        ),
+    ]
