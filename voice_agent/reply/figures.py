@@ -52,16 +52,24 @@ UNITS = {
 UNIT = "|".join(UNITS.values())
 _CURRENCIES = {"$": "dollar", "usd": "dollar", "€": "euro", "eur": "euro", "£": "pound", "gbp": "pound"}
 _UNIT_AFTER = (
-    r"(?i)\)?\+?[ ‑-]{0,3}(?:(?:or (?:more|fewer|less)|more|full|whole|additional|extra|consecutive|straight|u\.?s\.?) )?"
+    r"(?i)\)?\+?[ ‑-]{0,3}(?:(?:or (?:more|fewer|less)|more|full|whole|additional|extra|consecutive"
+    r"|straight|u\.?s\.?) )?"
     rf"(?:(?P<kind>business|working|work|calendar)[ -]?)?(?P<unit>{UNIT})(?![a-z])"
 )
-_PERIOD = r"(?i) ?(?:(?:per|an?|each|every) |/ ?)(hour|day|week|month|year)\b| (hour|dai|week|month|year|annual)ly\b"
+_PERIOD = (
+    r"(?i) ?(?:(?:per|an?|each|every) |/ ?)(hour|day|week|month|year)\b| (hour|dai|week|month|year"
+    r"|annual)ly\b"
+)
 _MERIDIEM = r"(?i) ?(?:([ap])[.-]? ?m\b\.?|o'clock|in the (morning|afternoon|evening))"
 _LINK = r"(?i) ?(?:-|–|—|,|,? (?:to|or|and|through)|-? ?(?:to|or)-) ?[$€£]?"
-_LABELS = r"(?i:\b(?:form|section|chapter|step|page|part|title|box|line|item|table|rule|number|no\.|option)|[#§]) ?$"
+_LABELS = (
+    r"(?i:\b(?:form|section|chapter|step|page|part|title|box|line|item|table|rule|number|no\.|option)"
+    r"|[#§]) ?$"
+)
 _CODE = (
     r"(?<![\w$€£.,])(?:\d[\d.]{0,12}[A-Za-z]?(?: ?\((?:[a-zA-Z]|[ivx]{2,4})\)|\(\d\d?\))(?:\(\w{1,4}\))*"
-    r"|(?:[A-Z]{1,6}-|[a-z]-|(?!USD|EUR|GBP|(?i:to|and|or|of|in|for)\d)[A-Za-z]{1,4})\d+(?:[.-]?\d+|-?[A-Z]+\b|[A-Z]+)*+[a-z]?(?!\w)"
+    r"|(?:[A-Z]{1,6}-|[a-z]-|(?!USD|EUR|GBP|(?i:to|and|or|of|in|for)\d)[A-Za-z]{1,4})\d+"
+    r"(?:[.-]?\d+|-?[A-Z]+\b|[A-Z]+)*+[a-z]?(?!\w)"
     r"|\d+(?:-\d+)?-?(?!(?:[AP]M|K|ST|ND|RD|TH)\b)[A-Z]{1,4}(?:-?\d+)*(?=s?\b)"
     r"|\d+(?:\.\d+){2,}|\d+(?:-\d+){2,})"
 )
@@ -169,7 +177,7 @@ def _measure(numeral: Numeral, text: str, before: str, after: str) -> Figure | N
         value, text = value + Decimal("0.5"), text + half[0]
     elif period := re.match(_PERIOD, after):
         span = (period[1] or period[2]).casefold()
-        kind, text = f"per { ({'dai': 'day', 'annual': 'year'}.get(span, span)) }", text + period[0]
+        kind, text = "per " + {"dai": "day", "annual": "year"}.get(span, span), text + period[0]
     return Figure(text, numeral.start, value, unit, kind)
 
 

@@ -25,10 +25,11 @@ _NEVER_LAST = (
     | word_set("i he she we they very such which like whom able new other additional federal monthly certain")
 )
 _NEED_OBJECT = word_set(
-    """get got make made use take give have need want find keep put buy bought bring send sent tell let choose
-    add avoid receive obtain provide include require afford become consider contact submit request remove lose
-    know wonder wondering ask say says said explain affect protect offer owe own check change replace set
-    think learn heard wanted needed getting receiving making using taking having buying trying looking considered called told received"""
+    """get got make made use take give have need want find keep put buy bought bring send sent tell let
+    choose add avoid receive obtain provide include require afford become consider contact submit request
+    remove lose know wonder wondering ask say says said explain affect protect offer owe own check change
+    replace set think learn heard wanted needed getting receiving making using taking having buying trying
+    looking considered called told received"""
 )
 _VERBS = _NEED_OBJECT | word_set(
     """do be go come pay work mean cost apply cover charge help start begin end stop last happen count matter
@@ -45,10 +46,13 @@ _MODIFIERS = word_set(
     specific private free fixed late early prepaid reverse social"""
 )
 _SUBORDINATORS = word_set("if because unless although while whether when once")
+_BEFORE_QUESTION = QUESTION_WORDS | word_set("much long often and or so")
+_BEFORE_VERB = (FUNCTION_WORDS - DETERMINERS) | _ADVERBS | {"please"}
 _STRANDS = (
     r"(?:eligible|qualify|apply|look|looking|pay|ask|stand|responsible|\w+ed|it|that|this) for"
     r"|(?:talk|speak|go|complain|it|them|\w+ed) to|(?:know|think|worry|it|that|this) about"
-    r"|(?:come|comes|it|that|choose) from|(?:consist|aware|made|care) of|(?:depend|\w+ed) (?:on|in|with|by|as)"
+    r"|(?:come|comes|it|that|choose) from|(?:consist|aware|made|care) of|(?:depend|\w+ed) (?:on|in|with|by"
+    r"|as)"
     r"|(?:deal|help|work|me) with"
 )
 _PARTICLES = r"(?:sign|log|logging|move|check|opt|kick|going) (?:in|on)|(?:is|start|roll|carry) over"
@@ -79,38 +83,42 @@ def dangles(words: list[str]) -> bool:
     if last in QUESTION_WORDS:
         return last != "why" and not (last == "what" and before in ("for", "of", "by", "as", "do", "called"))
     if last in AUXILIARIES:
-        if before in QUESTION_WORDS | CONJUNCTIONS or len(words) < 4:
-            return True
-        if last in ("is", "are", "does"):  # "tell me what the fee is"
-            return QUESTION_WORDS.isdisjoint(words[1:-2][-5:])
-        if last == "be":
-            return QUESTION_WORDS.isdisjoint(words) or before in ("i", "you", "we", "to")
-        return not (last in ("do", "have") and _asks_for_object(words))
+        return _auxiliary_dangles(words)
     if last == "not":
         return before not in ("or", "why")
-    if last in ("you", "it", "there", "this", "that"):
-        if before in _BE:  # "how much is it", but not "... is it"
-            return last == "you" or QUESTION_WORDS.isdisjoint(words[-5:])
-        is_subject = before in AUXILIARIES | CONJUNCTIONS | QUESTION_WORDS and (
-            before != "do" or last == "you"
-        )
-        return is_subject or (last == "that" and before not in _VERBS | PREPOSITIONS and before[-3:] != "ing")
-    if last == "me":
-        return before in ("tell", "give", "let", "send", "show", "told", "ask") and not _asks_for_object(
-            words
-        )
+    if last in ("you", "it", "there", "this", "that", "me"):
+        return _pronoun_dangles(words)
     if last == "up":
         return before in PREPOSITIONS
-    if (
-        last in _NEED_OBJECT
-        and before not in DETERMINERS
-        and before in FUNCTION_WORDS | _ADVERBS | {"please"}
-    ):
+    if last in _NEED_OBJECT and before in _BEFORE_VERB:
         return not _asks_for_object(words)
-    is_modifier = last in _MODIFIERS or re.search(r"...(?:ial|ical|ional|eral|ous|able|ible)$", last)
-    return bool(is_modifier and before in DETERMINERS | PREPOSITIONS) or (
-        last in ("much", "many") and before == "how"
-    )
+    if before == "how":
+        return last in ("much", "many")
+    is_modifier = last in _MODIFIERS or bool(re.search(r"...(?:ial|ical|ional|eral|ous|able|ible)$", last))
+    return is_modifier and before in DETERMINERS | PREPOSITIONS
+
+
+def _auxiliary_dangles(words: list[str]) -> bool:
+    if len(words) < 4 or words[-2] in QUESTION_WORDS | CONJUNCTIONS:
+        return True
+    before, last = words[-2:]
+    if last in ("is", "are", "does"):  # "tell me what the fee is"
+        return QUESTION_WORDS.isdisjoint(words[1:-2][-5:])
+    if last == "be":  # "how much will it be"
+        return QUESTION_WORDS.isdisjoint(words) or before in ("i", "you", "we", "to")
+    return not (last in ("do", "have") and _asks_for_object(words))
+
+
+def _pronoun_dangles(words: list[str]) -> bool:
+    before, last = ["", *words][-2:]
+    if last == "me":
+        two_objects = before in ("tell", "give", "let", "send", "show", "told", "ask")
+        return two_objects and not _asks_for_object(words)
+    if before in _BE:  # "how much is it", but not "... is it"
+        return last == "you" or QUESTION_WORDS.isdisjoint(words[-5:])
+    if before in AUXILIARIES | CONJUNCTIONS | QUESTION_WORDS:
+        return before != "do" or last == "you"
+    return last == "that" and before not in _VERBS | PREPOSITIONS and not before.endswith("ing")
 
 
 def _is_verb(word: str) -> bool:
@@ -125,55 +133,36 @@ def _has_verb(words: list[str]) -> bool:
     """Whether `words`, which begin with a subject, go on to a verb."""
     if words and words[0] in SUBJECTS | {"this", "that"}:
         return any(word not in _ADVERBS for word in words[1:])
-    pairs = pairwise(words)
     return len(words) > 7 or any(
         (_is_verb(word) and before not in DETERMINERS)
         or (word in DETERMINERS and before not in FUNCTION_WORDS)
-        for before, word in pairs
+        for before, word in pairwise(words)
     )
 
 
 def lacks_verb(words: list[str]) -> bool:
-    """Whether a clause has been opened and not reached its verb: "can my lender", "... if the bank"."""
-    for index in reversed(range(len(words))):
+    """Whether the last clause has not reached its verb: "can my lender", "... if the bank"."""
+    for index in reversed(range(len(words) - 1)):
         word, rest = words[index], words[index + 1 :]
-        opens = index == 0 or words[index - 1] in QUESTION_WORDS | {
-            "much",
-            "long",
-            "often",
-            "and",
-            "or",
-            "so",
-        }
-        if (
-            word in AUXILIARIES
-            and rest
-            and (opens or (word not in ("do", "have", "had") and rest[0] in ("i", "my")))
-        ):
-            if word not in _BE:
-                asks_subject = (
-                    index > 0 and words[index - 1] in ("who", "what") and word not in ("do", "does", "did")
-                )
-                return not (
-                    _has_verb(rest)
-                    or (index and _is_verb(rest[0]))
-                    or (asks_subject and rest[0] not in FUNCTION_WORDS and len(rest) > 1)
-                )
-            if index == 0:  # "is the fee" still lacks what is asked of it
-                return len([w for w in rest if w not in DETERMINERS]) < 2
-            return False
-        if (
-            word in _SUBORDINATORS
-            and rest
-            and rest[0] not in AUXILIARIES
-            and rest[0] not in ("so", "not", "any")
-        ):
-            return (
-                not _has_verb(rest) and not rest[0].endswith(("ing", "ed", "ible", "ary")) and rest[0] != "to"
-            )
+        before = words[index - 1] if index else ""
+        inverted = word not in ("do", "have", "had") and rest[0] in ("i", "my")
+        if word in AUXILIARIES and (not before or before in _BEFORE_QUESTION or inverted):
+            return _question_is_short(before, word, rest)
+        if word in _SUBORDINATORS and rest[0] not in AUXILIARIES | {"so", "not", "any"}:
+            elliptic = rest[0] == "to" or rest[0].endswith(("ing", "ed", "ible", "ary"))  # "if needed"
+            return not (elliptic or _has_verb(rest))
     if words[0] in QUESTION_WORDS and words[1:2] not in (["about"], ["to"]):  # "what kind of loan"
         return len(words) < 7 and not any(map(_is_verb, words[1:]))
     return False
+
+
+def _question_is_short(before: str, auxiliary: str, rest: list[str]) -> bool:
+    if auxiliary in _BE:  # "what is the fee" is whole; "is the fee" is not
+        return not before and sum(word not in DETERMINERS for word in rest) < 2
+    if before and _is_verb(rest[0]):
+        return False
+    asks_subject = before in ("who", "what") and auxiliary not in ("do", "does", "did")  # "who must sign it"
+    return not (_has_verb(rest) or (asks_subject and rest[0] not in FUNCTION_WORDS and len(rest) > 1))
 
 
 def asks(words: list[str]) -> bool:
@@ -181,6 +170,12 @@ def asks(words: list[str]) -> bool:
     said = " ".join(words)
     if words[0] in AUXILIARIES | QUESTION_WORDS:
         return True
-    inverted = rf"\b(?:{'|'.join(AUXILIARIES)}) (?:i|you|we|they|there|it)\b|\b(?:can|will|does|should) (?:my|the|an?|that|this) "
-    wish = r"\b(?:what|how|why|where|which|need|want|like|tell|explain|help|wonder|wondering|looking|please|questions?|info|information|know|about)\b"
+    inverted = (
+        rf"\b(?:{'|'.join(AUXILIARIES)}) (?:i|you|we|they|there|it)\b|\b(?:can|will|does|should) "
+        r"(?:my|the|an?|that|this) "
+    )
+    wish = (
+        r"\b(?:what|how|why|where|which|need|want|like|tell|explain|help|wonder|wondering|looking|please"
+        r"|questions?|info|information|know|about)\b"
+    )
     return bool(re.search(f"{inverted}|{wish}", said))

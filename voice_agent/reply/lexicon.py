@@ -16,7 +16,8 @@ PREPOSITIONS = word_set(
 )
 CONJUNCTIONS = word_set("and or but nor because if unless although though while whether so whereas")
 AUXILIARIES = word_set(
-    "am is are was were be been being do does did have has had can could may might must shall should will would"
+    "am is are was were be been being do does did have has had can could may might must shall should will"
+    " would"
 )
 QUESTION_WORDS = word_set("what when where which who whom whose why how")
 SUBJECTS = word_set("i you he she it we they there")

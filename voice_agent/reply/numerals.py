@@ -57,23 +57,32 @@ def _grammar() -> re.Pattern[str]:
     group = rf"(?>(?:{small}|a){gap}hundred\b(?:{gap}(?:and )?{small}(?!{gap}hundred))?|{small})"
     whole = rf"{group}(?!{gap}{scale})"
     for name in reversed(_SCALE):
-        whole = rf"(?:(?:{group}|a){gap}{name}\b(?:(?:,? (?=\w+ hundred|[\w -]{{1,30}}{scale})| and |{gap}){whole})?|{whole})"
+        whole = (
+            rf"(?:(?:{group}|a){gap}{name}\b(?:(?:,? (?=\w+ hundred|[\w -]{{1,30}}{scale})| and "
+            rf"|{gap}){whole})?|{whole})"
+        )
     part = rf"(?:{'|'.join(_PARTS)})s?\b"
     and_part = rf"{gap}and{gap}(?:a|an|{among(1, 9)}){gap}{part}"
     times = rf"{gap}(?:{scale}|(?:hundred|dozen|grand)\b)"
     # Trying every branch at every word is most of the cost, so first look at how the word begins.
     beginnings = "|".join(sorted({word[:3] for word in NUMBER_WORDS - {"oh"}}))
     return re.compile(
-        rf"(?=[\d.{''.join(_GLYPHS)}])(?P<figures>(?:\d{{1,3}}(?:[ -]| and ))?(?<![\d/])[1-7]/[2348](?![\d/])|(?:\d{{1,3}} ?)?[{''.join(_GLYPHS)}]"
+        rf"(?=[\d.{''.join(_GLYPHS)}])(?P<figures>(?:\d{{1,3}}(?:[ -]| and ))?(?<![\d/])[1-7]/[2348]"
+        rf"(?![\d/])|(?:\d{{1,3}} ?)?[{''.join(_GLYPHS)}]"
         rf"|(?:{DIGITS})(?:{and_part})?)"
         rf"(?:(?P<nth>st|nd|rd|th)\b|(?P<by>(?:{times}){{1,2}}|k\b))?"
-        rf"|\b(?={beginnings}|a[ -])(?:(?P<dictated>(?:(?:one{gap})?{among(8, 9)} hundred,? )?{digit}(?:(?:, |{gap}){digit}){{6,23}}"
+        rf"|\b(?={beginnings}|a[ -])(?:(?P<dictated>(?:(?:one{gap})?{among(8, 9)} hundred,? )?{digit}"
+        rf"(?:(?:, |{gap}){digit}){{6,23}}"
         rf"|{among(0, 9)}(?:{gap}{digit}){{2,5}}(?!{times}|-))"
         rf"|(?P<paired>{small} (?:{two_digits}|oh{gap}{among(1, 9)}))(?!{times}|-| point)"
-        rf"|(?P<fraction>(?:{among(1, 9)}|a(?= (?:half|quarter (?:of a )?(?:percent|million|point)))){gap}{part}(?!{gap}part[yi])"
-        rf"|half(?= (?:of )?an? ))(?:(?: of)? an?\b(?={times}| percent| year| hour| month| day| point))?(?P<fraction_by>{times})?"
-        rf"|(?P<ordinal>(?:{group}(?<=hundred){gap}(?:and )?)?(?:{among(20, 90)}{gap}{among(1, 9, _ORDINAL)}|{among(1, 90, _ORDINAL)}))"
-        rf"|(?P<mixed>(?:{whole}{gap})?point(?:{gap}{two_digits}|(?:{gap}{digit}){{1,12}})|{whole}{and_part}|(?:a|{small})(?= dozen| grand\b))"
+        rf"|(?P<fraction>(?:{among(1, 9)}"
+        rf"|a(?= (?:half|quarter (?:of a )?(?:percent|million|point)))){gap}{part}(?!{gap}part[yi])"
+        rf"|half(?= (?:of )?an? ))(?:(?: of)? an?\b(?={times}| percent| year| hour| month| day| point))?"
+        rf"(?P<fraction_by>{times})?"
+        rf"|(?P<ordinal>(?:{group}(?<=hundred){gap}(?:and )?)?"
+        rf"(?:{among(20, 90)}{gap}{among(1, 9, _ORDINAL)}|{among(1, 90, _ORDINAL)}))"
+        rf"|(?P<mixed>(?:{whole}{gap})?point(?:{gap}{two_digits}|(?:{gap}{digit}){{1,12}})"
+        rf"|{whole}{and_part}|(?:a|{small})(?= dozen| grand\b))"
         rf"(?P<mixed_by>{times})?"
         rf"|(?P<whole>{whole}))",
         re.IGNORECASE,

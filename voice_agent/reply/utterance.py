@@ -15,10 +15,33 @@ from voice_agent.reply.lexicon import (
 from voice_agent.reply.numerals import in_digits
 from voice_agent.reply.small_talk import Intent, intent
 
-_OPENING = r"hi(?: there)?|hello(?: there)?|hey|good (?:morning|afternoon|evening)|okay|alright|so|well|oh|thanks|thank you|sorry|excuse me|please"
+_OPENING = (
+    r"hi(?: there)?|hello(?: there)?|hey|good (?:morning|afternoon|evening)|okay|alright|so|well|oh"
+    r"|thanks|thank you|sorry|excuse me|please"
+)
 _ASKING = r"(?:can|could|would) you (?:please )?tell me|i (?:want|would like) to know|i was wondering"
 _CLOSING = r"please|thanks|thank you(?: very much)?"
-_LETTERED = r"part|plan|schedule|class|type|form|option|section|appendix|exhibit|series|grade|group|zone|tier|vitamin|hepatitis"
+_LETTERED = (
+    r"part|plan|schedule|class|type|form|option|section|appendix|exhibit|series|grade|group|zone|tier"
+    r"|vitamin|hepatitis"
+)
+_SUPPOSING = (
+    AUXILIARIES
+    | QUESTION_WORDS
+    | {"if", "before", "after", "once", "until", "unless", "whether", "that", "not", "anything", "something"}
+)
+_ONLY_ASKING = (
+    r"(?:just |also |really )?(?:(?:want|wanted|need|would like|am trying) "
+    r"(?:to (?:know|ask|learn|understand|find out)|(?:some |more )?(?:help|info|information))"
+    r"|(?:was|am) (?:just )?(?:wondering|curious)|wonder|(?:have|had) (?:a|another|some) "
+    r"(?:quick )?questions?|mean|do not (?:know|understand))\b"
+)
+_IDENTIFYING = (
+    r"\b(?:my|our) (?:\w+ )?(?:name|address|email|birthday|number) is\b|\bname's|\bcall me \w+ "
+    r"|^(?:\w+ ){0,2}this is "
+    r"|^(?:\w+ )?(?:as|being) an? |\d{6}|\d+ (?:\w+ ){1,2}(?:street|st|avenue|ave|road|rd|lane|drive"
+    r"|boulevard)\b"
+)
 
 
 def completeness(text: str) -> float:
@@ -93,23 +116,8 @@ def _is_letter(words: list[str], index: int) -> bool:
     )
 
 
-_SUPPOSING = (
-    AUXILIARIES
-    | QUESTION_WORDS
-    | {"if", "before", "after", "once", "until", "unless", "whether", "that", "not", "anything", "something"}
-)
-_ONLY_ASKING = (
-    r"(?:just |also |really )?(?:(?:want|wanted|need|would like|am trying) (?:to (?:know|ask|learn|understand|find out)|(?:some |more )?(?:help|info|information))"
-    r"|(?:was|am) (?:just )?(?:wondering|curious)|wonder|(?:have|had) (?:a|another|some) (?:quick )?questions?|mean|do not (?:know|understand))\b"
-)
-_IDENTIFYING = (
-    r"\b(?:my|our) (?:\w+ )?(?:name|address|email|birthday|number) is\b|\bname's|\bcall me \w+ |^(?:\w+ ){0,2}this is "
-    r"|^(?:\w+ )?(?:as|being) an? |\d{6}|\d+ (?:\w+ ){1,2}(?:street|st|avenue|ave|road|rd|lane|drive|boulevard)\b"
-)
-
-
 def has_caller_detail(text: str) -> bool:
-    """Whether `text` states something about the caller. In doubt it does, which costs only a reused answer."""
+    """Whether `text` states something about the caller. A wrong yes costs only a reused answer."""
     words = _said(text)
     figures = read_figures(text)
     if any(figure.unit == "phone" or "@" in figure.text for figure in figures):
@@ -132,17 +140,13 @@ def _states(words: list[str]) -> bool:
     asking = False
     for index, word in enumerate(words):
         before, rest = ["", *words][index], " ".join(words[index + 1 : index + 8])
+        telling = not asking or before in ("because", "since", "but", "though")
+        if word in ("my", "our") and telling:
+            return True
+        # With no punctuation, "what can I do I lost my job" runs a statement on from a question.
         supposed = before in _SUPPOSING and words[max(0, index - 2) : index] != ["i", "do"]
-        if word in ("i", "we") and not supposed and not re.match(_ONLY_ASKING, rest):
-            if (
-                not asking
-                or before in ("because", "since", "but", "as", "though")
-                or re.match(r"am|was|\w+ed\b", rest)
-            ):
-                return True
-        elif (word in ("my", "our") and not asking) or (
-            word in ("my", "our") and before in ("because", "since", "but")
-        ):
+        subject = word in ("i", "we") and not supposed and not re.match(_ONLY_ASKING, rest)
+        if subject and (telling or before == "do" or re.match(r"(?:am|was|\w+ed)\b", rest)):
             return True
         asking = asking or word in QUESTION_WORDS | AUXILIARIES | {"if", "tell", "explain", "about"}
     return False
