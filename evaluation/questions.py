@@ -1,6 +1,7 @@
 """Reading a file of questions, as JSON lines or CSV."""
 
 import csv
+import hashlib
 import io
 import json
 import re
@@ -57,6 +58,8 @@ class Question(BaseModel):
     history: Annotated[tuple[Line, ...], BeforeValidator(_as_list)] = ()
     sources: Texts = ()
     """The files that hold the answer: names, or the ends of their paths."""
+    evidence: Texts = ()
+    """Words from those files that a retrieved passage should hold."""
     facts: Texts = ()
     """What the answer must say. `|` separates wordings of one fact."""
     answer: str = ""
@@ -70,9 +73,15 @@ class Question(BaseModel):
         return self
 
     @property
+    def key(self) -> str:
+        """Names what is asked, so that a row keeps its results when it moves or its labels change."""
+        asked = [self.question, self.audio and self.audio.name, [line.text for line in self.history]]
+        return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:16]
+
+    @property
     def should_answer(self) -> bool | None:
         """Whether the documents hold the answer; None if the row does not tell."""
-        if self.answerable is None and (self.sources or self.facts or self.answer):
+        if self.answerable is None and (self.sources or self.evidence or self.facts or self.answer):
             return True
         return self.answerable
 

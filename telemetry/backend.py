@@ -1,21 +1,18 @@
 """The place that traces go to: the home's MLflow, another MLflow, or any other OTLP backend."""
 
-import hashlib
-import json
 import os
 import ssl
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import httpx
 
+from telemetry.assessment import Assessment
 from telemetry.errors import TelemetryError
 from telemetry.server import EXPERIMENT_ID, Address, loopback_client, traces_page
 from telemetry.settings import TelemetrySettings
-from telemetry.spool import Parcel
 
 EXPERIMENT_HEADER = "x-mlflow-experiment-id"
 
@@ -133,27 +130,14 @@ class Backend:
                     raise RefusedError(f"{self.name} refused a trace: {error.details()}") from error
                 raise self._unreachable(error.code().name) from error
 
-    def assess(self, parcel: Parcel) -> None:
-        """Sets an assessment. Its id follows from its trace and name, so a repeat replaces it."""
-        identifier = "a-" + hashlib.sha256(f"{parcel.trace_id} {parcel.name}".encode()).hexdigest()[:32]
-        source = ("HUMAN", "caller") if parcel.kind == "thumb" else ("CODE", "voice-rag")
-        created = datetime.fromtimestamp(parcel.created, UTC).isoformat()
-        assessment = {
-            "assessment_id": identifier,
-            "assessment_name": parcel.name,
-            "trace_id": f"tr-{parcel.trace_id}",
-            "source": {"source_type": source[0], "source_id": source[1]},
-            "create_time": created,
-            "last_update_time": created,
-            "feedback": {"value": json.loads(parcel.body)},
-        }
-        path = f"3.0/mlflow/traces/tr-{parcel.trace_id}/assessments"
+    def assess(self, assessment: Assessment) -> None:
+        """Creates the assessment, or replaces it if it is there."""
+        path = f"3.0/mlflow/traces/tr-{assessment.trace_id}/assessments"
+        request = {"assessment": assessment.to_json()}
         try:
-            self.api("POST", path, json={"assessment": assessment})
+            self.api("POST", path, json=request)
         except TelemetryError:
-            self.api(
-                "PATCH", f"{path}/{identifier}", json={"assessment": assessment, "update_mask": "feedback"}
-            )
+            self.api("PATCH", f"{path}/{assessment.id}", json=request | {"update_mask": assessment.kind})
 
     def api(self, method: str, path: str, **options: Any) -> Any:
         """One call to MLflow's REST API."""

@@ -32,8 +32,8 @@ _ANNOUNCED = re.compile(
 )
 _NAMED_AFTER = re.compile(rf"\W{{1,3}}(?:is|was|that's)\ (?:my|his|her|their|the)\ {_BIRTH}", _FLAGS)
 _OF_A_RULE = re.compile(
-    r"\b(?:effective|since|before|after|dated|until|through|as\ of|prior\ to|from|between|issued|published|revised)"
-    r"(?:\ on)?:?\ $",
+    r"""\b(?:effective|since|before|after|dated|until|through|as\ of|prior\ to|from|between
+    |issued|published|revised)(?:\ on)?:?\ $""",
     _FLAGS,
 )
 _YOUNGEST_CALLER = 16

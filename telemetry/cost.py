@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 from telemetry.settings import PriceName
 from telemetry.turn import Generation, Listening, Speech, Turn
 
-# Cartesia sells credits by plan, so these are estimates; VOICE_RAG_PRICES replaces them.
+# Cartesia meters 1 credit a character and 3 a second. These assume a plan with $49 for 1.25 million credits.
 CARTESIA_STT_PER_MINUTE = 0.007
-CARTESIA_TTS_PER_1K_CHARACTERS = 0.04
+CARTESIA_TTS_PER_1K_CHARACTERS = 0.039
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Cost:
 @cache
 def _catalog() -> dict[str, Any]:
     """OpenAI's list prices as MLflow ships them, read without importing MLflow."""
-    path = distribution("mlflow").locate_file("mlflow/utils/model_catalog/openai.json")
+    path = Path(str(distribution("mlflow").locate_file("mlflow/utils/model_catalog/openai.json")))
     return dict(json.loads(path.read_text(encoding="utf-8"))["models"])
 
 

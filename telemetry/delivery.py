@@ -1,11 +1,13 @@
 """Moving what waits in the spool to the backend."""
 
+import json
 import logging
 import time
 from collections.abc import Sequence
 
 from filelock import FileLock, Timeout
 
+from telemetry.assessment import Assessment, Source
 from telemetry.backend import Backend, RefusedError
 from telemetry.spool import Parcel, Spool
 
@@ -59,7 +61,9 @@ def _export(spool: Spool, backend: Backend, parcels: Sequence[Parcel]) -> int:
 def _assess(spool: Spool, backend: Backend, parcels: Sequence[Parcel]) -> None:
     for parcel in parcels:
         try:
-            backend.assess(parcel)
+            source: Source = "caller" if parcel.kind == "thumb" else "voice-rag"
+            value = json.loads(parcel.body)
+            backend.assess(Assessment(parcel.trace_id, parcel.name, value, source, time=parcel.created))
         except RefusedError:
             if time.time() - parcel.created < _ASSESSMENT_PATIENCE_S:
                 _postpone(spool, parcel)

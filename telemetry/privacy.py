@@ -25,8 +25,8 @@ class Privacy:
             turn,
             call_id=self._name(turn.call_id),
             caller_id=self._name(turn.caller_id),
-            question=self._text(turn.question),
-            answer=self._text(turn.answer),
+            question=self.text(turn.question),
+            answer=self.text(turn.answer),
             listening=listening,
             speech=speech,
             tool_calls=tuple(map(self._tool_call, turn.tool_calls)),
@@ -35,13 +35,13 @@ class Privacy:
             faults=tuple(replace(fault, cause=self._error(fault.cause)) for fault in turn.faults),
         )
 
-    def _text(self, text: str) -> str:
+    def text(self, text: str) -> str:
         # Half a surrogate pair, as a cut-off stream can leave, is not valid in OTLP.
         return mask(text, self.secrets).encode(errors="replace").decode() if self.content else ""
 
     def _error(self, error: str) -> str:
         """A provider's error can quote the request, so it counts as content."""
-        return error and (self._text(error) or "failed")
+        return error and (self.text(error) or "failed")
 
     def _name(self, name: str) -> str:
         """Telephone calls are named after the caller's number. Masks would merge them all into one."""
@@ -52,24 +52,24 @@ class Privacy:
     def _tool_call(self, call: ToolCall) -> ToolCall:
         arguments: Mapping[str, object] = mask_value(call.arguments, self.secrets) if self.content else {}
         documents = tuple(map(self._document, call.documents))
-        return replace(call, arguments=arguments, output=self._text(call.output), documents=documents)
+        return replace(call, arguments=arguments, output=self.text(call.output), documents=documents)
 
     def _document(self, document: Document) -> Document:
-        source, heading, text = map(self._text, (document.source, document.heading, document.text))
+        source, heading, text = map(self.text, (document.source, document.heading, document.text))
         return replace(document, source=source, heading=heading, text=text)
 
     def _generation(self, generation: Generation) -> Generation:
         return replace(
             generation,
-            messages=tuple((role, self._text(text)) for role, text in generation.messages if self.content),
-            output=self._text(generation.output),
+            messages=tuple((role, self.text(text)) for role, text in generation.messages if self.content),
+            output=self.text(generation.output),
             error=self._error(generation.error),
         )
 
     def _checks(self, checks: tuple[Check, ...]) -> tuple[Check, ...]:
         """A clause can end in the middle of a private number, so clauses are judged as one text."""
         whole = " ".join(check.clause for check in checks)
-        shown = self._text(whole)
+        shown = self.text(whole)
 
         def if_shown(text: str) -> str:
             return text if shown == whole or shown.count(text) == whole.count(text) > 0 else "[MASKED]"

@@ -12,13 +12,14 @@ _WORD = rf"(?:(?:{TENS})(?:[ -](?!zero|oh)(?:{ONES}))?|{TEENS}|{ONES}|o|nought|h
 _GAP = r"(?:[\s,()‐-―…-]|\.(?!\d)){1,5}(?:(?:dash|hyphen|um+|uh+|er|and\ then|then)\b[\s,.…]{1,4}){0,2}"
 _UNIT = r"\ ?(?:%|(?:percent|dollars|bucks|thousand|million|point|years?|months?|days?|square)\b)"
 _PLAIN = rf"(?:\d++(?![^\W_x]|[.,:/]\d)|{_WORD})(?!{_UNIT})"
-_LOOSE = rf"(?:[a-z]{{0,4}}\d++(?:[.,/]\d++)*+[a-z]{{0,2}}\b|{_WORD})(?!{_UNIT})"
+_LOOSE = rf"(?:(?:[a-z]{{1,4}}-?)?\d++(?:[.,/]\d++)*+[a-z]{{0,2}}\b|{_WORD})(?!{_UNIT})"
 
 _KINDS = {
     "SSN": r"social(?:\ security)?|ssn|s\.s\.n\.?|itin|tax(?:payer)?\ id",
     "CARD": r"card|visa|mastercard|amex|cvv|cvc|security\ code",
     "PHONE": r"(?:tele|cell)?phone|cell|mobile|fax|(?:call|text|reach)\ me(?:\ back)?",
-    "ACCOUNT": r"account|acct|routing|checking|savings|iban|pin|(?:loan|policy|member|case|claim)(?=\ ?(?:num|no\b|\#|id\b))",
+    "ACCOUNT": r"account|acct|routing|checking|savings|iban|pin"
+    r"|(?:loan|policy|member|case|claim)(?=\ ?(?:num|no\b|\#|id\b))",
     "NUMBER": r"my\ number|end(?:s|ing)\ (?:in|with)|last\ (?:four|4)",
 }
 _CUE = "|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items())
@@ -27,7 +28,8 @@ _FILLER = (
     r"|(?:start|begin)s?\ with"
 )
 _ANNOUNCED = re.compile(
-    rf"""\b(?:{_CUE})(?![a-z]) (?P<link>(?:[\s,.:\#'’"=_…-]{{1,4}}(?:{_FILLER})\b){{0,6}}[\s,.:\#'’"=…(+-]{{0,5}})
+    rf"""\b(?:{_CUE})(?![a-z])
+    (?P<link>(?:[\s,.:\#'’"=_…-]{{1,4}}(?:{_FILLER})\b){{0,6}}[\s,.:\#'’"=…(+-]{{0,5}})
     (?P<number>{_LOOSE}(?:{_GAP}(?:{_PLAIN}|\d++\.\d++\.[\d.]*\d))*)""",
     _FLAGS,
 )
@@ -42,9 +44,16 @@ _RUN = re.compile(
         | (?<!\d[.,:/]) (?:\+\ ?)?(?:\((?=\d{{2,4}}\)))? {_PLAIN}(?:{_GAP}{_PLAIN})* )""",
     _FLAGS,
 )
+# A few digits on their own, as when a caller is asked for a number. Round amounts and years are not that.
+_BARE = re.compile(
+    rf"""(?P<lead>(?:(?:yes|yeah|sure|okay|um|uh|it['’]s|it\ is|that['’]s)[ ,.]{{1,2}}){{0,3}})
+    (?:(?!(?:19|20)\d\d\b)\d{{4,8}}(?<!00) | (?:\d|{ONES})(?:[,.]?[ ,-](?:\d|{ONES})){{3}}) (?P<end>[.!]?)""",
+    _FLAGS,
+)
 _PART = re.compile(rf"\d+|\b{_WORD}", _FLAGS)
 _AMOUNT_CUE = re.compile(
-    r"\b(?:amount|limit|borrow|price|worth|income|balance|costs?|owe|earn|loan\ (?:of|for)|usd)\b[a-z ]{0,12}$",
+    r"\b(?:amount|limit|borrow|price|worth|income|balance|costs?|owe|earn|loan\ (?:of|for)|usd)\b"
+    r"[a-z ]{0,12}$",
     _FLAGS,
 )
 _REFERENCE_CUE = re.compile(r"(?:\b(?:section|form|letter|part|chapter|pages?|cfr|rule)|§)\ ?$", _FLAGS)
@@ -53,6 +62,8 @@ _ONE_DIGIT = re.compile(rf"\d|{ONES}|o|nought|double", _FLAGS)
 
 
 def mask_numbers(text: str) -> str:
+    if bare := _BARE.fullmatch(text):
+        return f"{bare['lead']}[NUMBER]{bare['end']}"
     return _RUN.sub(_unannounced, _ANNOUNCED.sub(_announced, text))
 
 

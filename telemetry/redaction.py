@@ -6,6 +6,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -17,7 +18,8 @@ _SHORTEST_SECRET = 8
 _KEY = re.compile(
     r"""\bsk[-_][\w-]{16,} | \beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+
     | (?P<label> \b(?:Bearer|Basic)\ (?=[\w.~+/=-]{16}) (?![A-Za-z-][a-z-]*\b)
-        | (?i:api[-_]?key|secret|password|access[-_]?token)(?:=|["']:\ ?["']|:\ (?=[a-zA-Z_-]{0,64}\d)) ) [\w.~+/=%-]{6,}
+        | (?i:api[-_]?key|secret|password|access[-_]?token)(?:=|["']:\ ?["']|:\ (?=[a-zA-Z_-]{0,64}\d))
+      ) [\w.~+/=%-]{6,}
     | (?P<scheme>://) [^\s/@:]{0,200}:[^\s/@]{1,200}(?=@)""",
     re.VERBOSE,
 )
@@ -28,20 +30,23 @@ _DIGITS = r"(?:\ (?:\d{1,6}|zero|oh|one|two|three|four|five|six|seven|eight|nine
 _EMAIL = re.compile(
     rf"""(?<![\w.+%'-]) [\w.+%'-]{{1,64}} \ ?(?:@|%40)\ ? [\w-]{{1,63}}(?:(?:\.|\ dot\ )[\w-]{{1,63}}){{0,6}}
         (?:\.|\ dot\ )[^\W\d]{{2,24}}
-    | (?<![\w.+'-]) {_SPELT} (?P<user>[\w.+-]{{1,64}}) (?:{_JOIN}[\w-]{{1,30}}){{0,4}} {_DIGITS} ,?\ (?:at|[(\[]at[)\]])\
-        (?P<host> {_SPELT} [\w-]{{1,63}} (?:(?:\.|{_JOIN})[\w-]{{1,30}}){{0,3}} (?:\.|(?:\ \w{{1,20}})?,?\ dot\ ){_ENDING} ) \b""",
+    | (?<![\w.+'-]) {_SPELT} (?P<user>[\w.+-]{{1,64}}) (?:{_JOIN}[\w-]{{1,30}}){{0,4}} {_DIGITS}
+        ,?\ (?:at|[(\[]at[)\]])[ ]
+        (?P<host> {_SPELT} [\w-]{{1,63}} (?:(?:\.|{_JOIN})[\w-]{{1,30}}){{0,3}}
+            (?:\.|(?:\ \w{{1,20}})?,?\ dot\ ){_ENDING} ) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _MAIL_HINT = re.compile(rf"@|%40|(?:\.| dot ){_ENDING}\b", re.IGNORECASE)
 _MAIL_CUE = re.compile(r"\b(?:e-?mail|reach me|write to)\b", re.IGNORECASE)
-_MAIL_HOST = re.compile(r"g ?mail|yahoo|outlook|hotmail|icloud|aol|proton|comcast|example", re.IGNORECASE)
-_BEFORE_A_SITE = frozenset(
-    "online us me it apply available found website site more look portal account form visit or and is".split()
+_MAIL_HOST = re.compile(r"g ?mail|yahoo|outlook|hotmail|icloud|aol|proton|comcast", re.IGNORECASE)
+_BEFORE_A_SITE = re.compile(
+    r"online|us|me|it|apply|available|found|(?:web)?site|more|look|portal|account|form|visit|or|and|is"
 )
 _PRIVATE_FIELD = re.compile(
-    r"(?:^|[_. -])(?:ssn|dob|birth(?:day|date)?|phone|(?:account|card|loan|routing)(?:_?(?:number|no|id))?"
-    r"|last_?(?:4|four)|social_security(?:_number)?|phone_number|pin|cvv|password|secret|api[_-]?key|authorization)$",
-    re.IGNORECASE,
+    r"""(?:^|[_. -]) (?: ssn | dob | birth(?:day|_?date)? | last_?(?:4|four) | pin | cvv
+    | (?:account|card|phone|routing|social_security)(?:_?(?:number|no|id))? | loan_?(?:number|no|id)
+    | password | secret | api[_-]?key | authorization )$""",
+    re.VERBOSE | re.IGNORECASE,
 )
 
 
@@ -60,7 +65,7 @@ def _email(match: re.Match[str]) -> str:
     """Tells "jo at example.com" from "apply online at hud.gov"."""
     if not match["host"] or _MAIL_HOST.match(match["host"]):
         return "[EMAIL]"
-    if match["user"].lower() in _BEFORE_A_SITE or match["host"].lower().startswith("www"):
+    if _BEFORE_A_SITE.fullmatch(match["user"].lower()) or match["host"].lower().startswith("www"):
         return match[0]
     cued = _MAIL_CUE.search(match.string, max(0, match.start() - 60), match.end())
     return "[EMAIL]" if cued or " dot " in match[0].lower() or not match["user"].isalpha() else match[0]
@@ -85,39 +90,50 @@ def _field(name: str, value: object, secrets: Iterable[str]) -> Any:
     return "[MASKED]" if _PRIVATE_FIELD.search(name) else mask_value(value, secrets)
 
 
-def mask_logs(secrets: Iterable[str] = ()) -> None:
-    """Masks every later log record and uncaught traceback of this process. Calling it again adds secrets."""
-    _install().update(secrets)
+@dataclass
+class _LogPolicy:
+    secrets: frozenset[str] = frozenset()
+    content: bool = True
+
+
+def mask_logs(secrets: Iterable[str] = (), *, content: bool = True) -> None:
+    """Masks every later log record and uncaught traceback of this process. Calling it again adds secrets.
+
+    Without `content`, the fields that LiveKit marks as personal, such as transcripts, are dropped whole.
+    """
+    policy = _install()
+    policy.secrets |= set(secrets)
+    policy.content = content
 
 
 @cache
-def _install() -> set[str]:
+def _install() -> _LogPolicy:
     # Filters belong to one logger or handler, and a record factory runs before `extra` is added.
-    secrets: set[str] = set()
+    policy = _LogPolicy()
     make_record = logging.Logger.makeRecord
     standard = set(vars(logging.makeLogRecord({})))
 
     def make_masked_record(*args: Any, **kwargs: Any) -> logging.LogRecord:
         record = make_record(*args, **kwargs)
-        known = tuple(secrets)
-        _mask_message(record, known)
+        _mask_message(record, policy.secrets)
         for name in vars(record).keys() - standard:
-            setattr(record, name, _field(name, getattr(record, name), known))
+            keep = policy.content or not name.startswith("lk.pii.")
+            setattr(record, name, _field(name, getattr(record, name), policy.secrets) if keep else "[MASKED]")
         return record
 
     def print_masked(error: BaseException | None) -> None:
         if not isinstance(error, SystemExit):
-            sys.stderr.write(mask("".join(traceback.format_exception(error)), tuple(secrets)))
+            sys.stderr.write(mask("".join(traceback.format_exception(error)), policy.secrets))
 
     logging.Logger.makeRecord = make_masked_record  # type: ignore[method-assign]
     if sys.excepthook is sys.__excepthook__:
         sys.excepthook = lambda _type, error, _traceback: print_masked(error)
     if threading.excepthook is threading.__excepthook__:
         threading.excepthook = lambda failure: print_masked(failure.exc_value)
-    return secrets
+    return policy
 
 
-def _mask_message(record: logging.LogRecord, secrets: tuple[str, ...]) -> None:
+def _mask_message(record: logging.LogRecord, secrets: frozenset[str]) -> None:
     try:
         message = record.getMessage()
     except (TypeError, ValueError, KeyError):

@@ -6,16 +6,14 @@ from telemetry.turn import Turn
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{4,}")
 # Longer words that join a sentence together, and claim nothing.
-_GLUE = frozenset(
-    """about according also because been could does each from have into just more must need only other said
-    says should some than that their them then there these they this those under were what when where which
-    while will with would your""".split()
-)
+_GLUE = """about according also because been could does each from have into just more must need only
+other said says should some than that their them then there these they this those under were what when
+where which while will with would your"""
 _STEM = 5
 
 
 def _claims(text: str) -> set[str]:
-    words = set(_WORD.findall(text.casefold())) - _GLUE
+    words = set(_WORD.findall(text.casefold())) - set(_GLUE.split())
     return {word.replace(",", "") if word[0].isdigit() else word.removesuffix("s")[:_STEM] for word in words}
 
 

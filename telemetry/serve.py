@@ -84,7 +84,7 @@ def _create(database: Path, experiment: str) -> None:
     for leftover in database.parent.glob("mlflow.new*"):
         leftover.unlink()
     draft = database.with_suffix(".new")
-    store = SqlAlchemyStore(_uri(draft), "mlflow-artifacts:/")
+    store: Any = SqlAlchemyStore(_uri(draft), "mlflow-artifacts:/")  # type: ignore[no-untyped-call]
     store.rename_experiment(EXPERIMENT_ID, experiment)
     store.set_experiment_tag(EXPERIMENT_ID, ExperimentTag("mlflow.experimentKind", "genai_development"))
     store.engine.dispose()

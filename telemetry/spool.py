@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from telemetry.assessment import THUMB
 from telemetry.errors import TelemetryError
 from telemetry.summary import Summary
 
@@ -102,7 +103,7 @@ class Spool:
     def add_thumb(self, trace_id: str, helpful: bool) -> None:
         with self._open() as db:
             self._keep(db, "thumbs", (trace_id, helpful))
-            self._add(db, "thumb", trace_id, "user_feedback", json.dumps(helpful).encode())
+            self._add(db, "thumb", trace_id, THUMB, json.dumps(helpful).encode())
 
     def _keep(self, db: sqlite3.Connection, table: str, row: Sequence[object]) -> None:
         newest = db.execute(f"REPLACE INTO {table} VALUES ({','.join('?' * len(row))})", row).lastrowid or 0

@@ -43,6 +43,7 @@ class Tracing:
         self._settings, self._home = settings, home
         self._secrets = (*secrets, *settings.trace_headers.values())
         self._spool = Spool(home)
+        self._encoder = TraceEncoder(settings.service_name, self.prices)
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._wake = threading.Event()
         self._closed = False
@@ -128,10 +129,6 @@ class Tracing:
         return Privacy(
             self._spool.key(), self._secrets, self._settings.trace_content, self._settings.trace_audio
         )
-
-    @cached_property
-    def _encoder(self) -> TraceEncoder:
-        return TraceEncoder(self._settings.service_name, self.prices)
 
     def _store(self, turn: Turn, origin: str) -> None:
         scores = live_scores(turn)

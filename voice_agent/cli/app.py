@@ -10,9 +10,12 @@ from telemetry.errors import TelemetryError
 from voice_agent.cli.ask import ask
 from voice_agent.cli.console import console
 from voice_agent.cli.docs import docs
+from voice_agent.cli.evaluate import evaluate
 from voice_agent.cli.ingest import ingest
 from voice_agent.cli.mcp import mcp
+from voice_agent.cli.report import report
 from voice_agent.cli.search import search
+from voice_agent.cli.traces import traces
 from voice_agent.cli.up import up
 from voice_agent.cli.web import web
 from voice_agent.cli.worker import dev, start
@@ -32,6 +35,9 @@ app.command()(dev)
 app.command()(web)
 app.command()(ingest)
 app.add_typer(docs, name="docs")
+app.command("eval")(evaluate)
+app.command()(traces)
+app.command()(report)
 app.command()(mcp)
 
 

@@ -1,0 +1,52 @@
+import json
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from tests.telemetry.turns import usual_turn
+from voice_agent.cli.report import report
+
+
+def test_report_ranks_what_the_documents_lack(open_tracing, capsys):
+    tracing = open_tracing()
+    declined = [
+        ("a", "Do you offer boat loans?"),
+        ("b", "do you offer boat loans"),
+        ("c", "Can I get a loan for a boat?"),
+        *[("d", "Is there <script>parking</script> at the office?")] * 4,
+    ]
+    turns = [
+        usual_turn(question, call_id=call, status="declined", timings_ms={}) for call, question in declined
+    ]
+    turns += [usual_turn(call_id="a", timings_ms={"first_audio": ms, "llm": 50}) for ms in (100, 200, 300)]
+    turns += [
+        usual_turn(
+            "Thanks", call_id="a", status="small_talk", timings_ms={"first_audio": 1}, interrupted=True
+        ),
+        usual_turn("What is escrow?", call_id="a", status="unavailable", timings_ms={}),
+    ]
+    turns[0] = replace(turns[0], start=time.time() - 3 * 24 * 3600)
+    for turn in [*turns, usual_turn("Long ago?", status="declined", start=time.time() - 40 * 24 * 3600)]:
+        tracing.record(turn)
+    tracing.feedback(turns[1].trace_id, False)
+    tracing.close()
+
+    report(html=Path("calls.html"), as_json=True)
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["calls"], figures["turns"]) == (4, 12)
+    assert figures["stages"]["reply"] == {"turns": 3, "p50_ms": 200, "p95_ms": 290, "p99_ms": 298}
+    assert figures["rates"]["declined"] == {"count": 7, "of": 11}
+    assert figures["rates"]["interrupted"] == {"count": 1, "of": 12}
+    assert figures["rates"]["thumbs_down"] == {"count": 1, "of": 1}
+    assert round(figures["cost_per_call_usd"], 4) == round(3 * tracing.prices.turn(turns[0]), 4)
+    assert [(gap["calls"], gap["times"]) for gap in figures["gaps"]] == [(3, 3), (1, 4)]
+    page = Path("calls.html").read_text()
+    assert "&lt;script&gt;parking" in page and "<script" not in page and "Questions over time" in page
+
+    report()
+    assert "    3  do you offer boat loans\n         Can I get a loan for a boat?" in capsys.readouterr().out
+
+
+def test_report_with_no_calls_says_so(capsys):
+    report()
+    assert "No calls in the last 30 days" in capsys.readouterr().err

@@ -1,0 +1,1 @@
+"""Joins `evaluation` to the real call, its documents and its traces."""

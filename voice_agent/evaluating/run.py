@@ -1,0 +1,164 @@
+"""A question set, put to the call that production runs."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Self
+
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+
+from evaluation.questions import Question
+from evaluation.results import Outcome, Passage, Result, Verdict
+from evaluation.runner import Progress, Runner
+from evaluation.scorecard import Scorecard
+from retrieval.types import Message
+from telemetry.assessment import Assessment
+from telemetry.errors import TelemetryError
+from telemetry.runs import record_run
+from telemetry.scores import groundedness
+from telemetry.serve import QUIET_MLFLOW
+from telemetry.server import Address, MlflowServer
+from voice_agent.ask import ask
+from voice_agent.errors import UsageError, VoiceRagError
+from voice_agent.reply.check import unsupported_figures
+from voice_agent.runtime import Runtime
+from voice_agent.settings import Settings
+
+# The scores shown beside each trace in MLflow. Live turns' own scores are there already.
+_PER_TRACE = ("mrr", "evidence", "facts")
+
+
+class Evaluation:
+    def __init__(
+        self, runtime: Runtime, questions: Sequence[Question], spoken: bool, judge: str | None
+    ) -> None:
+        self._runtime, self._questions, self._spoken = runtime, questions, spoken
+        self._mask = runtime.tracing.privacy.text
+        self._runner = Runner(self._ask, self._mask, _judge(runtime.settings, judge) if judge else None)
+        self._params = {
+            "questions": str(len(questions)),
+            "spoken": str(spoken).lower(),
+            "judge": judge or "none",
+            "index_generation": runtime.library.generation or "unknown",
+        }
+        setup = f"{self._params} {runtime.settings.model_dump_json()}"
+        self.progress = Progress(runtime.settings.home / "evaluations", questions, setup)
+        runtime.tracing.origin = "eval"
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls, settings: Settings, questions: Sequence[Question], *, spoken: bool, judge: str | None
+    ) -> Iterator[Self]:
+        with Runtime.open(
+            settings, speech=spoken or any(question.audio for question in questions)
+        ) as runtime:
+            runtime.print_parts()
+            yield cls(runtime, questions, spoken, judge)
+
+    def ask_all(self, *, fresh: bool) -> list[Result]:
+        if fresh:
+            self.progress.discard()
+        if done := len(self.progress.read()):
+            print(
+                f"Resuming: {done} of {len(self._questions)} are done. --fresh starts again.", file=sys.stderr
+            )
+
+        async def collect() -> list[Result]:
+            results = []
+            with ProgressBar(
+                console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+            ) as bar:
+                task = bar.add_task("Asking", total=len(self._questions))
+                async for result in self._runner.run(self._questions, self.progress):
+                    results.append(result)
+                    bar.advance(task)
+            return results
+
+        try:
+            return asyncio.run(collect())
+        except KeyboardInterrupt:
+            raise VoiceRagError("Interrupted. The same command resumes from here.") from None
+
+    async def _ask(self, question: Question) -> Outcome:
+        history = [Message(line.role, line.text) for line in question.history]
+        spoken = self._spoken and not question.audio
+        turn = (
+            await ask(self._runtime, question.audio or question.question, history=history, spoken=spoken)
+        ).turn
+        given = [turn.question, *(line.text for line in history), *(call.output for call in turn.tool_calls)]
+        given += [f"{document.heading}\n{document.text}" for document in turn.documents]
+        return Outcome(
+            trace_id=turn.trace_id,
+            transcript=turn.question,
+            answer=turn.answer,
+            status=turn.status,
+            passages=tuple(Passage(found.source, found.heading, found.text) for found in turn.documents),
+            groundedness=groundedness(turn),
+            figures_supported=not unsupported_figures(turn.answer, given)
+            if turn.status == "answered"
+            else None,
+            fallback=any(fault.fallback for fault in turn.faults),
+            reply_ms=turn.timings_ms.get("first_audio"),
+            tokens=sum(request.input_tokens + request.output_tokens for request in turn.generations),
+            cost_usd=self._runtime.tracing.prices.turn(turn),
+        )
+
+    def record(self, path: Path, card: Scorecard) -> str:
+        """Says where the run is. MLflow starts only now, so that it does not slow the replies."""
+        settings, tracing = self._runtime.settings, self._runtime.tracing
+        stays_up = settings.traces_endpoint or Address.current(settings.home)
+        traced = [pair for pair in zip(self._questions, card.results, strict=True) if pair[1].trace_id]
+        try:
+            with MlflowServer.start(settings, settings.home) or nullcontext() as server:
+                if server:
+                    server.wait_ready()
+                tracing.flush()
+                page = record_run(
+                    tracing.backend,
+                    path.stem + (" (spoken)" if self._spoken else ""),
+                    params=self._params,
+                    metrics=card.metrics,
+                    trace_ids=[result.trace_id for _, result in traced],
+                    assessments=[assessment for pair in traced for assessment in self._assessments(*pair)],
+                    passed=not card.failures,
+                )
+        except TelemetryError as error:
+            raise TelemetryError(
+                f"{error} The results are kept; the same command will record them."
+            ) from error
+        if not page:
+            return f"The traces went to {tracing.backend.name}. Only MLflow keeps evaluation runs."
+        return f"Run: {page}" + ("" if stays_up else " (`voice-rag traces` starts MLflow)")
+
+    def _assessments(self, question: Question, result: Result) -> Iterator[Assessment]:
+        trace_id, scores = result.trace_id, result.scores
+        yield from (Assessment(trace_id, name, scores[name]) for name in _PER_TRACE if name in scores)
+        if question.should_answer is not None and not result.error:
+            right = bool(scores.get("right_declines", not scores.get("wrong_declines")))
+            yield Assessment(trace_id, "right_decision", right)
+        for name, verdict in result.verdicts.items():
+            yield Assessment(trace_id, name, verdict.score, "judge", verdict.rationale, verdict.error)
+        expected = {"expected_facts": "; ".join(question.facts), "expected_response": question.answer}
+        for name, text in expected.items():
+            if masked := self._mask(text):
+                yield Assessment(
+                    trace_id, name, masked.split("; ") if name == "expected_facts" else masked, "question set"
+                )
+
+
+def _judge(settings: Settings, model: str) -> Callable[[Question, Outcome], dict[str, Verdict]]:
+    os.environ.update(QUIET_MLFLOW)
+    if model.startswith("openai:/") or ":/" not in model:
+        if not settings.openai_api_key and not settings.openai_base_url:
+            raise UsageError(f"The judge {model} needs OPENAI_API_KEY or OPENAI_BASE_URL.")
+        # MLflow reads these from the environment alone, and ours may have come from `.env`.
+        os.environ.update(OPENAI_API_KEY=settings.openai_key, OPENAI_API_BASE=settings.openai_url)
+
+    from evaluation.judges import Judge
+
+    return Judge(model)
