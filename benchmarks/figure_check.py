@@ -152,6 +152,7 @@ def main(
     data: Path,
     split: Annotated[Literal["tune", "report"], typer.Option(help="Which half of the documents.")] = "report",
     seed: int = 0,
+    rounds: Annotated[int, typer.Option(help="Wrong figures of each kind for each sentence.")] = 5,
     show: Annotated[bool, typer.Option(help="Print each mistake.")] = False,
 ) -> None:
     draw = random.Random(seed)
@@ -184,7 +185,7 @@ def main(
                 faithful["passed sentences, with their numbers put in words"].append(bool(stopped))
                 if show and stopped:
                     print(f"STOPPED IN WORDS {stopped}: {case.sentence}")
-            for kind, plant in PLANTS.items():
+            for kind, plant in [*PLANTS.items()] * rounds:
                 # Any sentence can take an invented figure, and so many would drown the other kinds.
                 if (plant is invent and not has_digit) or (
                     wrong := plant(case.sentence, draw)

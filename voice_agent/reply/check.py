@@ -7,7 +7,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from voice_agent.reply.figures import UNITS, Figure, code_parts, month_number, read_figures
-from voice_agent.reply.lexicon import MONTH, WEEKDAYS
+from voice_agent.reply.lexicon import FUNCTION_WORDS, MONTH, MONTHS, WEEKDAYS
+from voice_agent.reply.numerals import NUMBER_WORDS
 
 # Only exact conversions: a month is not 30 days when a deadline hangs on it.
 _CONVERSIONS = {
@@ -39,12 +40,33 @@ _IMPLIED = {
     r"24 ?/ ?7": "24 hours, 7 days",
 }
 
+_NOT_WORDING = FUNCTION_WORDS | NUMBER_WORDS | {"dollars", "percent", *MONTHS}
+# A shorter sentence, such as "The minimum down payment is 5%", may be true of several things.
+_DISTINCTIVE_WORDS = 5
+
+
+def _wording(sentence: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[a-z]{2,}", sentence.casefold())) - _NOT_WORDING
+
+
+def _statements(text: str) -> dict[frozenset[str], list[str]]:
+    """The sources' sentences by their wording, but for the caller's, which an answer may correct."""
+    statements = defaultdict(list)
+    for sentence in re.split(r"(?<=[.?!])\s+|\n", text):
+        if not re.search(r"\?|\b(?:i|my|right)\b|^(?:so|is|are|does|do|can)\b", sentence.casefold()):
+            statements[_wording(sentence)].append(sentence)
+    return statements
+
 
 def _key(value: Decimal | str, unit: str) -> tuple[Decimal | str, str]:
     if unit in _CONVERSIONS and isinstance(value, Decimal):
         base, factor = _CONVERSIONS[unit]
         return value * factor, base
     return value, unit
+
+
+def _is_pronoun(figure: Figure) -> bool:
+    return figure.casual and figure.value == 1
 
 
 def _goes_unsaid(unit: str, value: Decimal) -> bool:
@@ -71,6 +93,7 @@ class Support:
         folded = text.casefold()
         implied = "; ".join(said for words, said in _IMPLIED.items() if re.search(rf"\b(?:{words})", folded))
         self._text = text
+        self._statements = _statements(text)
         self._details: dict[tuple[Decimal | str, str], set[str]] = defaultdict(set)
         self._numbers: set[Decimal | str] = set()
         self._counted: set[str] = set()
@@ -94,7 +117,7 @@ class Support:
         value = str(figure.value)
         if isinstance(figure.value, Decimal):
             self._numbers.add(figure.value)
-        if figure.unit == "count" and not (figure.casual and figure.value == 1):
+        if figure.unit == "count" and not _is_pronoun(figure):
             self._counted.add(figure.detail)
         elif figure.unit == "code":
             self._numbers.update(map(Decimal, re.findall(r"\d+(?:\.\d+)?", value)))
@@ -111,7 +134,22 @@ class Support:
 
     def unsupported(self, clause: str) -> tuple[str, ...]:
         """The figures in `clause` that no source states, as the clause writes them."""
-        return tuple(dict.fromkeys(f.text for f in read_figures(clause) if not self._supports(f)))
+        figures = read_figures(clause)
+        wrong = [figure for figure in figures if not self._supports(figure)]
+        if figures and not wrong:
+            wrong = self._misquoted(clause, figures)
+        return tuple(dict.fromkeys(figure.text for figure in wrong))
+
+    def _misquoted(self, clause: str, figures: list[Figure]) -> list[Figure]:
+        """When `clause` repeats a source's sentence, the figures that it has taken from somewhere else."""
+        wording = _wording(clause)
+        if len(wording) < _DISTINCTIVE_WORDS or not (originals := self._statements.get(wording)):
+            return []
+        quoted, said = Support(originals), Support([clause])
+        replaced = {
+            figure.unit for figure in read_figures("\n".join(originals)) if not said._supports(figure)
+        }
+        return [figure for figure in figures if figure.unit in replaced and not quoted._supports(figure)]
 
     def _supports(self, figure: Figure) -> bool:
         value, unit = figure.value, figure.unit
@@ -130,7 +168,12 @@ class Support:
             return any(
                 re.search(rf"(?:^|[.@]){re.escape(str(value))}(?:$|[/?#])", a) for a in self._addresses
             )
-        if unit == "count" and figure.detail in self._counted and 1 < Decimal(value) <= 12:
+        if (
+            unit == "count"
+            and figure.detail in self._counted
+            and Decimal(value) <= 12
+            and not _is_pronoun(figure)
+        ):
             return figure.detail in details or bare or self._counts_loosely(figure)
         if unit in ("count", "label", "cell", "bare"):
             return figure.casual or value in self._numbers

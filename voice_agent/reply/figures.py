@@ -205,7 +205,7 @@ def _figure(numeral: Numeral, text: str) -> Figure:
     if re.search(_LABELS, before) or (1900 < value < 2100 and value != 2000 and "," not in written):
         return Figure(written, start, value, "label")
     casual = in_words and value <= 10 and value % 1 == 0
-    noun = re.match(r"[ -](?!down\b|\w+(?:ed|ally|thly)\b)([A-Za-z]{2,})", after)
+    noun = re.match(r"[ -](?!(?:down|saved|left|annually|monthly)\b)([A-Za-z]{2,})", after)
     if noun and noun[1].casefold() not in FUNCTION_WORDS and not numeral.ordinal:
         return Figure(written + noun[0], start, value, "count", noun[1].casefold().removesuffix("s"), casual)
     if casual or numeral.ordinal:
@@ -254,6 +254,8 @@ def _share_unit(first: Figure, second: Figure, link: str) -> tuple[Figure, Figur
         # A comma alone may end a phrase, as in "if you are 62, 90 days must pass".
         unit = first.unit if link.strip() == "," else second.unit
         return replace(first, unit=unit, detail=second.detail, casual=False), second
+    if first.unit == "age" and second.casual:
+        return first, replace(second, unit="age", detail="", casual=False)
     if (
         first.unit in ("age", *_CURRENCIES.values())
         and second.unit in ("bare", "cell")

@@ -19,6 +19,7 @@ FAITHFUL = [
     ("It is reviewed annually.", "Every 12 months."),
     ("Allow three business days.", "Allow 3 days."),
     ("| Term (years) | Rate |\n| 30 | 6.25 |", "The 30-year rate is 6.25%."),
+    ("Plan: Basic; Wait (days): 45; Fee: 25.", "Wait 45 days and pay $25."),
     ("Term: 30; Rate: 6", "The 30-year rate is 6%."),
     ("I earn 80,000 and I'm 62", "On $80,000, at 62 years old."),
     ("I can put 500 down on a 300,000 house", "With $500 down on $300,000."),
@@ -49,6 +50,7 @@ WRONG = [
     ("It is $25 per year.", "It is $25 a month.", "$25 a month"),
     ("Allow 30 to 60 days.", "Allow 45 to 60 days.", "45"),
     ("You must be age 18.", "Allow 18 months.", "18 months"),
+    ("For ages 6 to 8.", "For ages six to ten.", "ten"),
     ("See Chapter 7.", "Allow seven years.", "seven years"),
     ("1. Call us [2].", "Allow 2 days.", "2 days"),
     ("A score of 620.", "A score of six forty.", "six forty"),
@@ -73,6 +75,28 @@ def test_a_figure_passes_in_another_form(source, clause):
 @pytest.mark.parametrize(("source", "clause", "figure"), WRONG)
 def test_a_wrong_figure_is_named(source, clause, figure):
     assert unsupported_figures(clause, [source]) == (figure,)
+
+
+RULES = "An FHA loan needs a minimum down payment of 3.5%. Conventional borrowers put down 5%."
+
+
+def test_a_repeated_sentence_may_not_borrow_another_sentences_figure():
+    assert unsupported_figures("For an FHA loan, the minimum down payment it needs is 5%.", [RULES]) == (
+        "5%",
+    )
+    assert unsupported_figures("A conventional loan needs a minimum down payment of 5%.", [RULES]) == ()
+
+
+def test_a_sentence_that_stands_twice_may_have_either_figure():
+    sources = [f"This loan needs a minimum down payment of {rate}." for rate in ("3.5%", "5%")]
+    assert unsupported_figures(sources[1], sources) == ()
+
+
+def test_the_caller_may_be_corrected():
+    caller = "so a conventional loan needs a minimum down payment of 20%"
+    assert (
+        unsupported_figures("A conventional loan needs a minimum down payment of 5%.", [RULES, caller]) == ()
+    )
 
 
 def test_a_figure_is_not_made_of_two_sources():
