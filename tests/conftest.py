@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.mlflow_server import mlflow_server  # noqa: F401
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 

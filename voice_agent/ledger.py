@@ -1,5 +1,6 @@
 """Watches a session from the side, and turns each committed draft into a turn."""
 
+import json
 import time
 from collections.abc import Callable
 from typing import Literal
@@ -82,7 +83,7 @@ class Ledger:
         for call, result in event.zipped():
             failed = result is None or result.is_error
             if call.name != NAME:
-                arguments, output = {"json": call.arguments}, result.output if result else ""
+                arguments, output = _arguments(call.arguments), result.output if result else ""
                 status = "error" if failed else "ok"
                 DRAFT.get().other_tools.append(
                     ToolCall(
@@ -141,3 +142,11 @@ class Ledger:
             faults=self._faults,
             keep_audio=self._runtime.settings.trace_audio,
         )
+
+
+def _arguments(written: str) -> dict[str, object]:
+    """By name where they parse, since tracing masks some names' values."""
+    try:
+        return dict(json.loads(written))
+    except (ValueError, TypeError):
+        return {"malformed": written}

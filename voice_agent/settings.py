@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, FilePath, SecretStr, Validati
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from evaluation.questions import read_text
+from evaluation.settings import EvaluationSettings
 from retrieval.settings import RetrievalSettings, Url
 from telemetry.redaction import mask_logs
 from telemetry.settings import TelemetrySettings
@@ -109,7 +110,7 @@ class CallSettings(BaseModel):
         return self.reasoning_effort or ("none" if reasons else None)
 
 
-class Settings(BaseSettings, WebSettings, TelemetrySettings, RetrievalSettings, CallSettings):
+class Settings(BaseSettings, EvaluationSettings, WebSettings, TelemetrySettings, RetrievalSettings, CallSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     @property
