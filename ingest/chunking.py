@@ -9,7 +9,7 @@ from livekit import blingfire
 
 from ingest.document import Block, tidy
 
-CHUNK_WORDS = 130  # benchmarks/retrieval.py
+CHUNK_WORDS = 100  # benchmarks/retrieval.py
 HEADING_SEPARATOR = " > "
 LONGEST_HEADING_WORDS = 30
 LONGEST_WORD = 200
@@ -46,24 +46,25 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
     A heading with nothing under it would be lost, so it is kept as a line of the text that follows.
     """
     path: list[Block] = []
-    strays: list[Block] = []
-    heading, bare = "", False
+    unused: list[Block] = []
+    heading = ""
     for block in blocks:
         block = replace(block, text=tidy(block.text))
         if not block.text:
             continue
         if block.level and block.text.count(" ") < LONGEST_HEADING_WORDS:
-            if bare and path[-1].level >= block.level:
-                strays.append(path[-1])
             path = [*(above for above in path if above.level < block.level), block]
-            bare = True
-        else:
+            unused.append(block)
+            continue
+        if unused:
             heading = _joined(path)
-            yield from ((heading, stray) for stray in strays if stray.text not in heading)
-            yield heading, block
-            strays, bare = [], False
-    if bare:
-        yield from ((_joined(path[:-1]), stray) for stray in [*strays, path[-1]])
+            yield from (
+                (heading, stray) for stray in unused if stray not in path and stray.text not in heading
+            )
+            unused = []
+        yield heading, block
+    heading = _joined([above for above in path if above not in unused])
+    yield from ((heading, stray) for stray in unused)
 
 
 def _joined(path: list[Block]) -> str:
@@ -82,11 +83,12 @@ def _pieces(block: Block, words: int) -> Iterator[tuple[str, int]]:
             for word in sentence.split()
             for at in range(0, len(word), LONGEST_WORD)
         ]
-        step = ceil(len(tokens) / ceil(len(tokens) / words))
+        # Scripts without spaces, and encoded data, would otherwise count as a handful of words.
+        size = max(len(tokens), len(sentence) // 12)
+        step = ceil(len(tokens) / ceil(size / words))
         for at in range(0, len(tokens), step):
             run = tokens[at : at + step]
             text = " ".join(run)
-            # Scripts without spaces, and encoded data, would otherwise count as a handful of words.
             yield joint + text, max(len(run), min(words, len(text) // 12))
             joint = " "
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from ingest import limits
+
 # Soft hyphens, zero-width marks, control codes and the private-use glyphs of symbol fonts say nothing aloud.
 _SILENT = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffd\ud800-\udfff\ue000-\uf8ff]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -32,6 +34,16 @@ class Document:
     tags: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
     """What the reader had to leave out."""
+
+
+def within_limit(blocks: Iterable[Block]) -> list[Block]:
+    """Stops early, since column names that repeat in every row can make a small file very long."""
+    kept, size = [], 0
+    for block in blocks:
+        size += len(block.text)
+        limits.require_size(size, limits.TEXT_BYTES, "its text")
+        kept.append(block)
+    return kept
 
 
 def tidy(text: str) -> str:

@@ -116,7 +116,7 @@ class _Site:
         tries = 0
         for _ in range(MOST_REDIRECTS + TRIES):
             if not self._owns(url):
-                raise Unreadable(f"leads to another site: to read that, ingest {canonical(str(url))}")
+                raise Unreadable(f"leads to another site: to read that, ingest {url}")
             response = self.client.send(self.client.build_request("GET", url), stream=True)
             if response.is_success:
                 return response
@@ -201,4 +201,4 @@ def _listed(path: Path) -> tuple[bool, list[str]]:
     if kind not in ("urlset", "sitemapindex"):
         raise Unreadable("this XML is not a sitemap: name a page, a document or a sitemap")
     urls = [(place.text or "").strip() for place in root.iterfind("*/{*}loc")]
-    return kind == "sitemapindex", [canonical(url) for url in urls if is_url(url)]
+    return kind == "sitemapindex", [canonical(url) if is_url(url) else url for url in urls if url]

@@ -34,7 +34,7 @@ def mcp_server(library: Library) -> MCPServer:
     tags = {key: values[:MOST_TAG_VALUES] for key, values in library.tags().items()}
 
     @server.tool(
-        description="Search the organisation's documents. The filter `source` takes the start of a path or URL."
+        description="Search the organisation's documents. The filter `source` is the start of a path or URL."
         + (f" The other filters and their values: {json.dumps(tags, ensure_ascii=False)}" if tags else ""),
         annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )

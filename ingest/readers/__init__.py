@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ingest import limits
-from ingest.document import Document
+from ingest.document import Document, within_limit
 from ingest.errors import Unreadable
 
 
@@ -57,11 +57,7 @@ def read_file(path: Path) -> Document:
     reader = import_module(f"{__name__}.{form.module}")
     try:
         document: Document = reader.read(path)
-        blocks, size = [], 0
-        for block in document.blocks:
-            size += len(block.text)
-            limits.require_size(size, limits.TEXT_BYTES, "its text")
-            blocks.append(block)
+        blocks = within_limit(document.blocks)
     except (Unreadable, PermissionError, FileNotFoundError):
         raise
     except Exception as error:  # Parsers meet damage with exceptions of every kind.

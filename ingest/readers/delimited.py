@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -33,10 +32,14 @@ def _blocks(path: Path, rows: Iterator[list[str]]) -> Iterator[Block]:
         yield block
 
 
-def _evenness(text: str, delimiter: str) -> int:
-    """How many rows it cuts to the same width. `csv.Sniffer` is misled by a title or by decimal commas."""
+def _evenness(text: str, delimiter: str) -> tuple[int, int]:
+    """How many rows it cuts to one width, and how early they start.
+
+    `csv.Sniffer` is misled by a title, or by decimal commas.
+    """
     rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
-    return max(Counter(len(row) for row in islice(rows, SAMPLE_ROWS) if len(row) > 1).values(), default=0)
+    widths = [len(row) for row in islice(rows, SAMPLE_ROWS)]
+    return max(((widths.count(width), -widths.index(width)) for width in {*widths} - {0, 1}), default=(0, 0))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lxml import etree, html
 
-from ingest.document import ITEM, TITLE, Block, Document, tidy
+from ingest.document import ITEM, TITLE, Block, Document, tidy, within_limit
+from ingest.errors import Unreadable
 from ingest.readers.tables import grid_blocks
 from ingest.readers.text import decode
 
@@ -59,7 +60,7 @@ def read(path: Path) -> Document:
     root = parse(decode(path.read_bytes()))
     mains = root.xpath("//main | //*[@role='main']")
     content = mains[0] if mains and mains[0].text_content().strip() else root
-    blocks = list(element_blocks(content))
+    blocks = within_limit(element_blocks(content))
     if [block.level for block in blocks].count(1) != 1:
         blocks.insert(0, Block(root.findtext(".//title") or "", level=TITLE))
     if not any(block.text.strip() and not block.level for block in blocks):
@@ -70,6 +71,8 @@ def read(path: Path) -> Document:
 def parse(text: str) -> html.HtmlElement:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = html.document_fromstring(f"{text}<p>".encode(), parser)
+    if any("depth" in problem.message.lower() for problem in parser.error_log):
+        raise Unreadable("too deeply nested: over 2,048 elements are open at once; close them")
     for element in [element for element in root.iterfind("body//*") if _is_unspoken(element)]:
         element.drop_tree()
     return root

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from ingest import limits
-from ingest.document import ITEM, TITLE, Block, Document
+from ingest.document import ITEM, TITLE, Block, Document, within_limit
 from ingest.errors import Unreadable
 from ingest.readers import html
 from ingest.readers.tables import row_blocks
@@ -17,6 +17,7 @@ from ingest.readers.text import decode
 from retrieval.filters import SOURCE
 
 LONGEST_TAG = 80
+DEEPEST = 100
 
 _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n([^\s#][^\n]*?:.*?|#.*?:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
@@ -36,7 +37,7 @@ def read(path: Path) -> Document:
             raise Unreadable(f"its front matter is not valid YAML at line {line}: {error.problem}") from error
         if isinstance(loaded, dict):
             fields, text = loaded, text[match.end() :]
-    blocks = list(markdown_blocks(text))
+    blocks = within_limit(_blocks(text))
     if isinstance(title := fields.get("title"), str) and blocks:
         blocks.insert(0, Block(title, level=TITLE))
     return Document(blocks, dict(_tags(fields)))
@@ -51,11 +52,13 @@ def _tags(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
             yield key, value.strip()
 
 
-def markdown_blocks(text: str) -> Iterator[Block]:
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+def _blocks(text: str) -> Iterator[Block]:
+    parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"])
     level, lead = 0, ""
     rows: list[list[str]] = []
     for token in parser.parse(text):
+        if token.level >= DEEPEST - 1:  # The parser drops what lies deeper.
+            raise Unreadable(f"too deeply nested: lists or quotes go over {DEEPEST} levels; flatten them")
         match token.type:
             case "heading_open":
                 level = int(token.tag[1])

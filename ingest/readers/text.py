@@ -12,7 +12,7 @@ from ingest.errors import Unreadable
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 """What editors and spreadsheets write in English. Among more, a few accents get read as another alphabet."""
-NARROWEST_WRAP = 50
+NARROWEST_WRAP = 45
 
 _BULLET = re.compile(r"[-*•] +")
 _NUMBERED = re.compile(r"\d{1,2}[.)] ")

@@ -11,7 +11,7 @@ from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from ingest.document import ITEM, TITLE, Block, Document
+from ingest.document import ITEM, TITLE, Block, Document, within_limit
 from ingest.readers.office import markup_only
 from ingest.readers.tables import grid_blocks
 
@@ -46,7 +46,7 @@ def read(path: Path) -> Document:
         for gone in [*part.iter(_FALLBACK, qn("w:del"), qn("w:moveFrom"), qn("w:pPrChange")), *hidden]:
             if gone.tag != qn("w:pPr") and gone.getparent() is not None:
                 gone.getparent().remove(gone)
-    blocks = list(_blocks(parts[0], styles))
+    blocks = within_limit(_blocks(parts[0], styles))
     if notes := [block for part in parts[1:] for block in _blocks(part, styles) if block.text.strip()]:
         blocks += [Block("Notes", level=1), *notes]
     return Document(blocks)

@@ -9,37 +9,66 @@ from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.utils import column_index_from_string
 
 from ingest import limits
-from ingest.document import TITLE, Block, Document
+from ingest.document import TITLE, Block, Document, within_limit
 from ingest.errors import Unreadable
 from ingest.readers.office import markup_only
 from ingest.readers.tables import sheet_blocks
 
-_NUMBER_FORMAT = re.compile(r"[#,]*0[#0,]*(?:\.(0*)(#*))?(?!.*(E[+-]|\?))")
+_NUMBER_FORMAT = re.compile(r"[#,]*0[#0,]*(?:\.(0*)(#*))?")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
+_UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _LITERAL = re.compile(r'"[^"]*"|\\.|_.|\[[^]]*]')
 _CURRENCY = re.compile(r"(?<!\[)[$€£¥]")
 
 
 def read(path: Path) -> Document:
+    blocks: list[Block] = []
+    hidden, uncalculated = [], []
     with warnings.catch_warnings(action="ignore"):  # openpyxl warns of each feature that it would not save.
-        book = load_workbook(markup_only(path), read_only=True, data_only=True)
-        blocks = []
-        for sheet in book.worksheets:
-            if sheet.sheet_state == "visible" and (rows := list(sheet_blocks(_rows(sheet)))):
+        for sheet in load_workbook(markup_only(path), read_only=True, data_only=True).worksheets:
+            if sheet.sheet_state != "visible":
+                hidden.append(sheet.title)
+                continue
+            markup = _markup(sheet)
+            if _UNCALCULATED.search(markup):
+                uncalculated.append(sheet.title)
+            if rows := within_limit(sheet_blocks(_rows(sheet, markup))):
                 name = path.stem if re.fullmatch(r"Sheet ?\d*", sheet.title) else sheet.title
-                blocks += [Block(name.replace("_", " "), level=1), *rows]
-    hidden = ", ".join(sheet.title for sheet in book.worksheets if sheet.sheet_state != "visible")
-    title = [Block(path.stem.replace("_", " "), level=TITLE)] if blocks else []
-    return Document(title + blocks, note=f"hidden sheets are left out: {hidden}" if hidden else "")
+                blocks = within_limit([*blocks, Block(name.replace("_", " "), level=1), *rows])
+    left_out = {
+        "hidden sheets are left out": hidden,
+        "formulas have no saved value until a spreadsheet program saves the file": uncalculated,
+    }
+    note = "; ".join(f"{reason}: {', '.join(names)}" for reason, names in left_out.items() if names)
+    return Document([Block(path.stem.replace("_", " "), level=TITLE), *blocks] if blocks else [], note=note)
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
+def _markup(sheet: Any) -> bytes:
+    """A streamed sheet tells of neither merged cells nor formulas, and has no public way to its XML."""
+    with sheet._get_source() as source:
+        return bytes(source.read())
+
+
+def _rows(sheet: Any, markup: bytes) -> Iterator[list[str]]:
+    """A cell that is merged down several rows is repeated in each."""
+    merged_down = {
+        (int(top), column_index_from_string(column.decode()) - 1): int(bottom)
+        for column, top, bottom in _MERGED.findall(markup)
+    }
+    above: dict[int, tuple[str, int]] = {}
     sheet.reset_dimensions()  # The size that a sheet claims is often wrong, either way.
     cells = size = 0
-    for row in sheet.iter_rows():
+    for number, row in enumerate(sheet.iter_rows(), 1):
         texts = [shown(cell.value, cell.number_format) if cell.value is not None else "" for cell in row]
-        cells, size = cells + len(texts), size + sum(map(len, texts))
+        for column, text in enumerate(texts):
+            if bottom := merged_down.get((number, column)):
+                above[column] = text, bottom
+            elif column in above and number <= above[column][1]:
+                texts[column] = above[column][0]
+        cells, size = cells + len(texts) + 1, size + sum(map(len, texts))
         limits.require_size(size, limits.TEXT_BYTES, "its text")
         if cells > limits.SHEET_CELLS:
             raise Unreadable(
@@ -59,7 +88,7 @@ def shown(value: object, number_format: str) -> str:
     positive = number_format.split(";")[0]
     bare = _LITERAL.sub("", positive)
     number = Decimal(f"{abs(value):.15g}") * (100 if "%" in bare else 1)
-    if pattern := _NUMBER_FORMAT.search(bare):
+    if (pattern := _NUMBER_FORMAT.search(bare)) and not re.search(r"E[+-]|\?|0,+(?![#0,])", bare):
         places = len(pattern[1] or "")
         most = Decimal(10) ** -(places + len(pattern[2] or ""))
         number = number.quantize(most, ROUND_HALF_UP, Context(prec=400)).normalize()
@@ -69,4 +98,6 @@ def shown(value: object, number_format: str) -> str:
     else:
         text = f"{number.normalize():f}"
     currency = _CURRENCY.search(positive)
-    return f"{'-' if value < 0 else ''}{currency[0] if currency else ''}{text}{'%' if '%' in bare else ''}"
+    return (
+        f"{'-' if value < 0 else ''}{currency[0] if currency else ''}{text}{'%' if '%' in positive else ''}"
+    )

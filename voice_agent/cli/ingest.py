@@ -37,6 +37,8 @@ def ingest(
     with progress_bar() as progress:
         outcomes = sync(settings, targets or [], tags, progress, rebuild=rebuild)
     print_outcomes(outcomes, as_json)
+    if rebuild and not as_json:
+        print("Rebuilt the index.")
     if targets and all(outcome.status == "skipped" for outcome in outcomes):
         raise UsageError(
             f"No documents in {', '.join(targets)}: name a folder of PDF, Office, HTML or text files."

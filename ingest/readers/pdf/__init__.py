@@ -9,12 +9,12 @@ from pathlib import Path
 
 from ingest.chunking import sentences
 from ingest.document import ITEM, Block, Document, tidy
-from ingest.readers.markdown import markdown_blocks
 from ingest.readers.pdf.grids import table
 from ingest.readers.pdf.layout import Grid, arrange
 from ingest.readers.pdf.margins import without_running_text
-from ingest.readers.pdf.pages import Page, read_pages
+from ingest.readers.pdf.pages import Page
 from ingest.readers.pdf.paragraphs import LOOSE_END, paragraphs, run_on
+from ingest.readers.pdf.parsing import read_pages
 from ingest.readers.tables import row_blocks
 
 NAMED_PAGES = 10
@@ -38,8 +38,6 @@ def read(path: Path) -> Document:
 def _blocks(pages: Sequence[Page], body_size: float, words: Container[str]) -> Iterator[Block]:
     header: Sequence[str] = ()
     for page in pages:
-        if page.markdown:
-            yield from (replace(block, page=page.number) for block in markdown_blocks(page.markdown))
         for at, part in enumerate(arrange(page.runs, page.rules)):
             if not isinstance(part, Grid):
                 header = ()
