@@ -32,14 +32,14 @@ def _blocks(path: Path, rows: Iterator[list[str]]) -> Iterator[Block]:
         yield block
 
 
-def _evenness(text: str, delimiter: str) -> tuple[int, int]:
-    """How many rows it cuts to one width, and how early they start.
+def _evenness(text: str, delimiter: str) -> tuple[float, int]:
+    """The share of rows that it cuts to one width, and that width.
 
     `csv.Sniffer` is misled by a title, or by decimal commas.
     """
     rows = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
-    widths = [len(row) for row in islice(rows, SAMPLE_ROWS)]
-    return max(((widths.count(width), -widths.index(width)) for width in {*widths} - {0, 1}), default=(0, 0))
+    widths = [len(row) for row in islice(rows, SAMPLE_ROWS) if row]
+    return max(((widths.count(width) / len(widths), width) for width in {*widths} - {1}), default=(0, 0))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:

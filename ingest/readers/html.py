@@ -74,7 +74,7 @@ def parse(text: str) -> html.HtmlElement:
     if any("depth" in problem.message.lower() for problem in parser.error_log):
         raise Unreadable("too deeply nested: over 2,048 elements are open at once; close them")
     for element in [element for element in root.iterfind("body//*") if _is_unspoken(element)]:
-        element.drop_tree()
+        element.clear(keep_tail=True)
     return root
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice, zip_longest
+from itertools import chain, groupby, islice, repeat
 
 from ingest.document import Block, tidy
 
@@ -17,19 +17,19 @@ _YEAR = re.compile(r"(19|20)\d\d")
 def row_blocks(header: Row, rows: Iterable[Row], page: int | None = None) -> Iterator[Block]:
     """Each row as "Column: value; Column: value." With no header, as "First cell: value; value."."""
     names = [tidy(name).rstrip(":") for name in header]
-    empty = True
+    named, empty = any(names), True
     for row in rows:
-        cells = [(name, cell) for name, cell in zip_longest(names, map(tidy, row), fillvalue="") if cell]
+        cells = [
+            (name, cell) for name, cell in zip(chain(names, repeat("")), map(tidy, row), strict=False) if cell
+        ]
         if cells and not all(name == cell for name, cell in cells):
             empty = False
             first, *rest = (f"{name}: {cell}" if name else cell for name, cell in cells)
             text = (
-                "; ".join([first, *rest])
-                if any(names) or not rest
-                else f"{first.rstrip(':')}: {'; '.join(rest)}"
+                "; ".join([first, *rest]) if named or not rest else f"{first.rstrip(':')}: {'; '.join(rest)}"
             )
             yield Block(text if text[-1] in ".?!:" else f"{text}.", page, whole=True)
-    if empty and any(names):
+    if empty and named:
         yield from row_blocks([], [header], page)
 
 

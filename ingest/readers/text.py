@@ -20,10 +20,12 @@ _RULE = re.compile(r"([=\-_*~])\1{2,}")
 
 
 def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    # Its ranking can put Windows-1252 above UTF-8 that is perfectly valid.
+    match = min(matches, key=lambda m: ("\0" in str(m), "utf_8" not in m.could_be_from_charset), default=None)
     if match is None or "\0" in str(match):
         raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252: save it again as UTF-8")
-    return "\n".join(str(match).splitlines())
+    return "\n".join(str(match).splitlines()).replace("\xa0", " ")
 
 
 def read(path: Path) -> Document:

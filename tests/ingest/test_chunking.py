@@ -37,8 +37,8 @@ def test_chunks_carry_the_path_of_headings_above_them():
 
 
 def test_a_long_section_is_shared_evenly_in_whole_sentences():
-    chunks = chunk([Block("The lender checks each of these ten words with care. " * 30)])
-    assert [len(c.text.split()) for c in chunks] == [100, 100, 100]
+    chunks = chunk([Block("The lender checks each of these ten words with care. " * 25)], 100)
+    assert [len(c.text.split()) for c in chunks] == [80, 90, 80]
     assert all(c.text.startswith("The lender") and c.text.endswith("care.") for c in chunks)
 
 

@@ -22,6 +22,11 @@ def test_windows_encodings_and_line_ends_read_like_clean_files(name, encoding, n
     assert chunks_of(write(name, POLICY.replace("\n", newline).encode(encoding))) == clean
 
 
+def test_valid_utf8_is_never_taken_for_another_encoding():
+    text = "The fee is paid at closing, as usual. " * 70 + "Can the seller pay? 脖馈辈编"
+    assert lines_of(write("a.txt", text))[-1].endswith("脖馈辈编")
+
+
 def test_markdown_loses_its_marks_but_not_its_words():
     path = write(
         "a.md",

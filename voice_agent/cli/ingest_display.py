@@ -90,5 +90,6 @@ def short(source: str) -> str:
 
 
 def printable(text: str) -> str:
-    """A file's name or a server's words cannot send control codes to the terminal."""
+    """Without control codes from a file's name or a server, or letters that the terminal cannot show."""
+    text = text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
     return "".join(character if character.isprintable() else "?" for character in text)
