@@ -173,7 +173,7 @@ def _table(
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     if twice := [name for name in Question.model_fields if header.count(name) > 1]:
         raise ValueError(f'line {offset}: two columns are named "{twice[0]}". Rename one')
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = offset + 1
     try:
         for raw in reader:

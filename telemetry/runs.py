@@ -43,7 +43,7 @@ def record_run(
     finally:
         ending = {"run_id": run_id, "status": status, "end_time": round(time.time() * 1000)}
         backend.api("POST", "2.0/mlflow/runs/update", json=ending)
-    return f"{experiment.url}/#/experiments/{experiment.id}/evaluation-runs?selectedRunUuid={run_id}"
+    return f"{experiment.url}/#/experiments/{experiment.id}/evaluation-runs/{run_id}/details"
 
 
 def _pairs(values: Mapping[str, object]) -> list[dict[str, object]]:

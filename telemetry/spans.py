@@ -98,6 +98,7 @@ class TraceEncoder:
         return span
 
     def _root(self, turn: Turn, tags: Mapping[str, str], scores: Mapping[str, float | bool]) -> Span:
+        digest = _digest(turn, tags)
         drafts = [generation for generation in turn.generations if generation.discarded]
         attributes = {
             "gen_ai.operation.name": "invoke_agent",
@@ -105,7 +106,7 @@ class TraceEncoder:
             "gen_ai.input.messages": _messages([("user", turn.question)]),
             "gen_ai.output.messages": _messages([("assistant", turn.answer)], finish_reason="stop"),
             INPUTS: turn.question and {"messages": [{"role": "user", "content": turn.question}]},
-            OUTPUTS: turn.answer and {"messages": [{"role": "assistant", "content": turn.answer}]},
+            OUTPUTS: turn.answer and {"messages": [{"role": "assistant", "content": turn.answer}], **digest},
             "session.id": turn.call_id,
             "user.id": turn.caller_id,
             "voice_rag.turn": turn.number,
@@ -134,8 +135,8 @@ class TraceEncoder:
 
     def _tool_call(self, root: Span, call: ToolCall) -> None:
         searched = call.name == "query_info"
-        sources = [_citation(document) for document in call.documents if document.source]
-        result = {"status": call.status} | ({"passages": sources} if searched else {"output": call.output})
+        sources = list(dict.fromkeys(_citation(document) for document in call.documents if document.source))
+        result = {"status": call.status} | ({"sources": sources} if searched else {"output": call.output})
         attributes = {
             "gen_ai.operation.name": "execute_tool",
             "gen_ai.tool.name": call.name,
@@ -174,7 +175,7 @@ class TraceEncoder:
             "gen_ai.response.time_to_first_chunk": first and round(first - generation.start, 4),
             **_cost(self._prices.generation(generation)),
         }
-        name = "discarded draft" if generation.discarded else f"chat {generation.model}"
+        name = "discarded draft" if generation.discarded else "answer"
         self._span(root, name, "CHAT_MODEL", (generation.start, generation.end), attributes, generation.error)
 
     def _checks(self, root: Span, checks: tuple[Check, ...]) -> None:
@@ -193,6 +194,18 @@ class TraceEncoder:
         }
         events: list[Any] = [("first audio", speech.first_audio, {})]
         self._span(root, "speak", "TASK", (speech.start, speech.end), attributes, events=events)
+
+
+def _digest(turn: Turn, tags: Mapping[str, str]) -> dict[str, str]:
+    """What a reviewer sees under the answer, without opening a span."""
+    digest = {}
+    if turn.status == "answered" and turn.documents:
+        best = turn.documents[0]
+        digest["best passage"] = f"{_citation(best)}: {best.heading.rpartition(' > ')[2]}".removesuffix(": ")
+    if "reply_ms" in tags:
+        stages = tags.get("stages_ms", "").replace(" ", ", ").replace("=", " ")
+        digest["reply time"] = f"{tags['reply_ms']} ms" + (f" ({stages})" if stages else "")
+    return digest | {"cost": f"${float(tags['cost_usd']):.4f}"}
 
 
 def _attribute(value: Any) -> Any:
@@ -225,7 +238,8 @@ def _citation(document: Document) -> str:
 
 def _document(document: Document) -> dict[str, Any]:
     metadata = {
-        "doc_uri": document.source,
+        "doc_uri": document.source if "://" in document.source else _citation(document),
+        "source": document.source,
         "page": document.page,
         "heading": document.heading,
         "score": round(document.score, 4),

@@ -41,7 +41,7 @@ def test_a_turn_reads_well_in_the_embedded_mlflow(mlflow_server, open_tracing):
         "search": "TASK",
         "rerank": "RERANKER",
         "discarded draft": "CHAT_MODEL",
-        "chat gpt-5.6-luna": "CHAT_MODEL",
+        "answer": "CHAT_MODEL",
         "check figures": "GUARDRAIL",
         "speak": "TASK",
     }

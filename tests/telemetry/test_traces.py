@@ -39,7 +39,7 @@ def test_a_usual_turn_is_one_small_trace_in_the_genai_conventions(export):
     assert {span.trace_id.hex() for span in spans} == {turn.trace_id}
     assert all(0 < span.start_time_unix_nano <= span.end_time_unix_nano for span in spans)
     assert len({span.span_id for span in spans}) == len(spans)
-    chat = by_name(body)["chat gpt-5.6-luna"]
+    chat = by_name(body)["answer"]
     assert (chat["gen_ai.operation.name"], chat["gen_ai.usage.input_tokens"]) == ("chat", 1200)
     assert json.loads(chat["gen_ai.output.messages"])[0]["parts"] == [{"type": "text", "content": ANSWER}]
     assert by_name(body)["query_info"]["gen_ai.operation.name"] == "execute_tool"
