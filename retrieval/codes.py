@@ -74,6 +74,8 @@ def _runs(text: str) -> Iterator[tuple[str, int, int]]:
 def with_heard_codes(question: str) -> str:
     """A question for BM25, with every code that it might be saying. Wrong guesses match nothing."""
     guesses = [bare for bare, _, _ in _runs(in_digits(question)) if len(bare) > 1]
+    # In lower case, the article of "a v a loan" cannot be told from the letters.
+    guesses += re.findall(r"\bA([A-Z]{2,})\b", join_letters(question))
     return " ".join([with_code_terms(question), *guesses])
 
 

@@ -61,4 +61,3 @@ class Current:
         self._closed.set()
         self._follower.join()
         self.snapshot, self.problem = None, "The library is closed."
-        self._shelf.close()

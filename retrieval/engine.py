@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
@@ -15,13 +14,16 @@ from cachetools import LRUCache
 
 from retrieval import quoting, search
 from retrieval.current import Current
-from retrieval.errors import UnreachableError
+from retrieval.errors import RetrievalError, UnreachableError
 from retrieval.filters import Scope
 from retrieval.models.embedders import open_embedder
 from retrieval.models.reranker import Reranker
+from retrieval.question import HISTORY_LINES, MAX_CHARACTERS, Question, understand
+from retrieval.ranking import Found
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.shelf import open_shelf
 from retrieval.types import Evidence, Message, Quote
+from retrieval.words import plain
 
 if TYPE_CHECKING:
     from retrieval.stores.snapshot import Snapshot
@@ -29,7 +31,12 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 DEADLINE_S = 1.5
-THREADS = 48
+# Most of them only wait, for a server or for the models' own threads.
+THREADS = 32
+
+
+def _since(start: float) -> float:
+    return (perf_counter() - start) * 1000
 
 
 class Engine:
@@ -39,19 +46,26 @@ class Engine:
         self._recent: LRUCache[object, Evidence] = LRUCache(256)
         self._lock = Lock()
         with ExitStack() as stack:
-            self._threads = stack.enter_context(ThreadPoolExecutor(THREADS, thread_name_prefix="retrieval"))
-            reranker = self._threads.submit(Reranker, settings.reranker_model)
-            self._embedder = stack.enter_context(closing(open_embedder(settings)))
-            shelf = open_shelf(settings)
+            shelf = stack.enter_context(closing(open_shelf(settings)))
             self.place = shelf.place
+            self._queries = stack.enter_context(ThreadPoolExecutor(THREADS, "retrieval-query"))
+            self._threads = stack.enter_context(ThreadPoolExecutor(THREADS, "retrieval"))
+            # The models load while this thread imports LlamaIndex and opens the index.
+            self._embedder = self._threads.submit(open_embedder, settings)
+            reranker = self._threads.submit(Reranker, settings.reranker_model)
             self.current = stack.enter_context(closing(Current(shelf, self._accept)))
+            stack.enter_context(closing(self._embedder.result()))
             self._reranker = reranker.result()
             self._stack = stack.pop_all()
 
     def _accept(self, snapshot: "Snapshot") -> None:
+        """A trial search warms the index, and finds a wrong key or model before a caller does."""
         snapshot.catalog.require_encoder(self._settings.embedding_model)
         with suppress(UnreachableError):
-            search.gather(snapshot, self._embedder, "warm", (), Scope())
+            self._retrieve(snapshot, understand("Is it ready?"), Scope())
+
+    def _retrieve(self, snapshot: "Snapshot", question: Question, scope: Scope) -> Found:
+        return search.retrieve(snapshot, self._embedder.result(), question, scope, self._queries)
 
     def close(self) -> None:
         self._stack.close()
@@ -60,31 +74,44 @@ class Engine:
         start = perf_counter()
         snapshot = self.current.snapshot
         if snapshot is None:
-            return Evidence("unavailable", reason=self.current.problem, timings_ms={"total": 0})
+            return Evidence("unavailable", timings_ms={"total": _since(start)}, reason=self.current.problem)
         generation = snapshot.catalog.generation
-        key = (generation, scope, tuple(re.findall(r"\w+", question.lower())), tuple(history))
+        words = plain(question[-MAX_CHARACTERS:])
+        key = (generation, scope, words, tuple(history[-HISTORY_LINES:]))
         with self._lock:
-            evidence = self._recent.get(key)
-        if evidence is None:
-            loop = asyncio.get_running_loop()
-            try:
-                gathering = loop.run_in_executor(
-                    self._threads, search.gather, snapshot, self._embedder, question, history, scope
-                )
-                passages = await asyncio.wait_for(gathering, self._deadline)
-            except Exception as error:
-                return Evidence(
-                    "unavailable", (), generation, {"total": (perf_counter() - start) * 1000}, str(error)
-                )
-            evidence = await loop.run_in_executor(
-                self._threads, search.rank, self._reranker, question, history, passages
-            )
+            evidence = self._recent.get(key) if words else Evidence("no_match")
+        if evidence is not None:
+            return replace(evidence, generation=generation, timings_ms={"total": _since(start)})
+        evidence = await self._search(snapshot, understand(question, history), scope)
+        if evidence.status != "unavailable":
             with self._lock:
                 self._recent[key] = evidence
-        return replace(evidence, generation=generation, timings_ms={"total": (perf_counter() - start) * 1000})
+        return replace(
+            evidence, generation=generation, timings_ms={**evidence.timings_ms, "total": _since(start)}
+        )
+
+    async def _search(self, snapshot: "Snapshot", question: Question, scope: Scope) -> Evidence:
+        """Two hops to the threads, so that a search cancelled by a newer transcript is never reranked."""
+        loop, start = asyncio.get_running_loop(), perf_counter()
+        try:
+            async with asyncio.timeout(self._deadline):
+                found = await loop.run_in_executor(self._threads, self._retrieve, snapshot, question, scope)
+        except TimeoutError:
+            return Evidence(
+                "unavailable", reason=f"Qdrant or the embedding endpoint gave no answer in {DEADLINE_S} s."
+            )
+        except RetrievalError as error:
+            return Evidence("unavailable", reason=str(error))
+        except Exception as error:
+            logger.exception("The index could not be searched")
+            return Evidence(
+                "unavailable", reason=f"The index could not be searched ({type(error).__name__})."
+            )
+        retrieving, start = _since(start), perf_counter()
+        evidence = await loop.run_in_executor(self._threads, search.rerank, self._reranker, question, found)
+        return replace(evidence, timings_ms={"retrieve": retrieving, "rerank": _since(start)})
 
     async def quote(self, question: str, evidence: Evidence, history: Sequence[Message]) -> Quote | None:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(
-            self._threads, quoting.choose, self._reranker, question, evidence, history
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, quoting.choose, self._reranker, understand(question, history), evidence.passages
         )

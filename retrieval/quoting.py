@@ -1,14 +1,140 @@
-"""The sentences that best answer a question."""
+"""The one to three sentences that best answer a question, and read well aloud.
+
+The weights were fitted on the tuning half of benchmarks.retrieval.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
 
+import numpy as np
+
+from retrieval.codes import as_written
 from retrieval.models.reranker import Reranker
-from retrieval.types import Evidence, Message, Quote
+from retrieval.question import Question
+from retrieval.ranking import is_about
+from retrieval.types import Passage, Quote
+from retrieval.versions import date_of
+from retrieval.words import Scores, letter_overlap, sentences
+
+MAX_WORDS, MAX_SENTENCES = 60, 3
+PASSAGES, PASSAGE_MARGIN, SENTENCES_SCORED = 3, 2.5, 14
+RERANKER, PASSAGE, LETTERS, LATE, ASKS = 0.4, 1.2, 1.5, 0.9, 2.0
+# Against the chance that a choice holds the answer:
+WORD_COST, GAP_COST, DANGLING_COST, ROW_COST = 0.0005, 0.06, 0.25, 0.3
+
+_ROW = re.compile(r"[^:;]{1,60}: [^;]*; [^:;]{1,60}: ")
+_BULLET = re.compile(r"^(?:[-*•] |\d+[.)] )")
+_LEANS_BACK = re.compile(
+    r"(?:It|Its|They|Their|These|Those|That|This|He|She|However|Otherwise|Instead|But|Then|Also|If so|If not)\b"
+)
 
 
-def choose(reranker: Reranker, question: str, evidence: Evidence, history: Sequence[Message]) -> Quote | None:
-    options = [(s, p) for p in evidence.passages[:2] for s in re.split(r"(?<=[.?!]) (?=[A-Z])|\n", p.text)]
-    scores = reranker.scores(question, [s for s, _ in options])
-    text, passage = options[scores.index(max(scores))]
-    return Quote(" ".join(text.split()[:60]), passage)
+@dataclass(frozen=True)
+class Sentence:
+    """`place` counts the sentences before it in its passage."""
+
+    text: str
+    passage: Passage
+    place: int
+    is_row: bool
+
+    @property
+    def words(self) -> int:
+        return len(self.text.split())
+
+
+def _shortened(text: str) -> str:
+    """An overlong sentence stops at its last clause that fits."""
+    words = text.split()
+    if len(words) <= MAX_WORDS:
+        return text
+    ends = [n + 1 for n in range(MAX_WORDS // 2, MAX_WORDS) if words[n][-1] in ",;:."]
+    return " ".join(words[: max(ends, default=MAX_WORDS)])
+
+
+def _sentences(passage: Passage) -> Iterator[Sentence]:
+    place = 0
+    for line in filter(str.strip, passage.text.splitlines()):
+        is_row = bool(_ROW.match(line))
+        for text in [line] if is_row else sentences(_BULLET.sub("", line)):
+            if any(map(str.isalnum, text)):
+                yield Sentence(_shortened(text), passage, place, is_row)
+                place += 1
+
+
+def _chances(reranker: Reranker, question: Question, options: list[Sentence]) -> Scores:
+    """Each sentence's chance of being the answer; zero for those too unlikely to show to the reranker."""
+    asked = as_written(question.whole, [each.text for each in options])
+    letters = letter_overlap(asked, [each.text for each in options])
+    priors = LETTERS * letters + [
+        PASSAGE * each.passage.score
+        - LATE * np.log1p(each.place) * (not each.is_row)
+        - ASKS * each.text.endswith("?")
+        for each in options
+    ]
+    kept = sorted(np.argsort(-(priors + 8 * letters), kind="stable")[:SENTENCES_SCORED])
+    scores = priors[kept] + RERANKER * np.array(reranker.scores(asked, [options[n].text for n in kept]))
+    odds = np.zeros(len(options))
+    odds[kept] = np.exp(scores - scores.max())
+    return odds / odds.sum()
+
+
+def _awkwardness(choice: Sequence[Sentence]) -> float:
+    places = {each.place for each in choice}
+    cost = WORD_COST * sum(each.words for each in choice)
+    cost += GAP_COST * sum(after.place - before.place > 1 for before, after in pairwise(choice))
+    cost += ROW_COST * (len(choice) - 1) * any(each.is_row for each in choice)
+    for each in choice:
+        lacks_start = each.place > 0 and each.place - 1 not in places and bool(_LEANS_BACK.match(each.text))
+        lacks_end = each.text.endswith((":", "?")) and each.place + 1 not in places
+        cost += DANGLING_COST * (lacks_start + lacks_end)
+    return cost
+
+
+def _best(options: list[Sentence], chances: Scores) -> list[Sentence]:
+    """Sentences of one passage, in its order."""
+    likely = np.nonzero(chances)[0].tolist()
+    near = sorted({n + step for n in likely for step in (-1, 0, 1)} & set(range(len(options))))
+    choices = [
+        choice
+        for count in range(1, MAX_SENTENCES + 1)
+        for choice in combinations(near, count)
+        if options[choice[0]].passage is options[choice[-1]].passage
+        and sum(options[n].words for n in choice) <= MAX_WORDS
+    ]
+    best = max(
+        choices,
+        key=lambda choice: sum(chances[n] for n in choice) - _awkwardness([options[n] for n in choice]),
+    )
+    return [options[n] for n in best]
+
+
+def _one_for_each(sides: Sequence[str], options: list[Sentence], chances: Scores) -> list[Sentence]:
+    """A sentence for each side of a comparison, or nothing if they cannot all be said."""
+    ranked = [options[n] for n in np.argsort(-chances, kind="stable") if chances[n]]
+    chosen: list[Sentence] = []
+    for side in sides:
+        named = (each for each in ranked if is_about(side, each.text))
+        filed = (each for each in ranked if is_about(side, f"{date_of(each.passage)} {each.passage.heading}"))
+        if (sentence := next(named, None) or next(filed, None)) is None:
+            return []
+        if sentence not in chosen:
+            chosen.append(sentence)
+    return chosen if len(chosen) > 1 and sum(each.words for each in chosen) <= MAX_WORDS else []
+
+
+def _ended(text: str) -> str:
+    """List items and cut sentences get a full stop, so that the voice pauses."""
+    return text if re.search(r"[.?!:][\"”’)]*$", text) else text.rstrip(",; ") + "."
+
+
+def choose(reranker: Reranker, question: Question, passages: Sequence[Passage]) -> Quote | None:
+    close = [each for each in passages[:PASSAGES] if each.score > passages[0].score - PASSAGE_MARGIN]
+    options = [sentence for passage in close for sentence in _sentences(passage)]
+    if not options:
+        return None
+    chances = _chances(reranker, question, options)
+    chosen = _one_for_each(question.sides, options, chances) or _best(options, chances)
+    return Quote(" ".join(_ended(each.text) for each in chosen), chosen[0].passage)

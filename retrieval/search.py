@@ -1,47 +1,44 @@
-"""From a question to its passages."""
+"""The two blocking stages of a search: asking the store, and ranking what it gave."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from concurrent.futures import Executor
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from retrieval.codes import as_written, join_letters
+from retrieval import ranking
+from retrieval.codes import as_written, with_code_terms, with_heard_codes
 from retrieval.filters import Scope
 from retrieval.models.embedders import Embedder
 from retrieval.models.reranker import Reranker
-from retrieval.stores.snapshot import Snapshot
-from retrieval.types import Evidence, Message, Passage
+from retrieval.question import Question
+from retrieval.ranking import Found
+from retrieval.types import Evidence
+
+if TYPE_CHECKING:
+    from retrieval.stores.snapshot import Snapshot
+
+HITS = 30
+FOLLOW_UP_CHECKS = 3
 
 
-def gather(
-    snapshot: Snapshot, embedder: Embedder, question: str, history: Sequence[Message], scope: Scope
-) -> list[Passage]:
-    texts = [join_letters(question)]
-    if history:
-        texts.append(" ".join([*(line.text for line in history[-4:]), texts[0]]))
-    total: dict[str, float] = defaultdict(float)
-    passages = {}
-    for text, vector in zip(texts, embedder.questions(texts).tolist(), strict=True):
-        for hits, weight in (
-            (snapshot.nearest(vector, scope, 30), 1.0),
-            (snapshot.matching(text, scope, 30), 0.5),
-        ):
-            scores = np.array([score for _, score in hits])
-            for passage, score in hits:
-                passages[passage.id] = passage
-                total[passage.id] += weight * float((score - scores.min()) / (scores.std() + 1e-6))
-    return [
-        replace(passages[key], score=total[key]) for key in sorted(total, key=lambda key: -total[key])[:8]
-    ]
-
-
-def rank(reranker: Reranker, question: str, history: Sequence[Message], passages: list[Passage]) -> Evidence:
-    texts = [passage.titled_text for passage in passages]
-    logits = reranker.scores(as_written(join_letters(question), texts), texts)
-    ranked = sorted(
-        (replace(p, score=p.score + 0.5 * x) for p, x in zip(passages, logits, strict=True)),
-        key=lambda p: -p.score,
+def retrieve(
+    snapshot: "Snapshot", embedder: Embedder, question: Question, scope: Scope, beside: Executor
+) -> Found:
+    """The queries by words run `beside` the embedding, so that a distant server costs one round trip."""
+    texts = (
+        with_heard_codes(question.whole),
+        with_code_terms(question.earlier),
+        with_code_terms(question.latest),
     )
-    found = max(logits, default=-99) > (-8 if history else -4)
-    return Evidence("found" if found else "no_match", tuple(ranked[:5]), used_history=bool(history))
+    by_words = {text: beside.submit(snapshot.matching, text, scope, HITS) for text in dict.fromkeys(texts)}
+    dense = snapshot.nearest(embedder.question(question.whole).tolist(), scope, HITS)
+    return Found(dense, *(by_words[text].result() for text in texts))
+
+
+def rerank(reranker: Reranker, question: Question, found: Found) -> Evidence:
+    candidates = ranking.shortlist(question, ranking.fuse(question, found))
+    texts = [each.passage.titled_text for each in candidates]
+    logits = own = reranker.scores(as_written(question.whole, texts), texts)
+    if question.is_follow_up:
+        # Words borrowed from the last question would make anything look covered.
+        best = [text for _, text in sorted(zip(logits, texts, strict=True), reverse=True)[:FOLLOW_UP_CHECKS]]
+        own = reranker.scores(as_written(question.text, best), best)
+    return ranking.judge(question, candidates, logits, max(own, default=0))

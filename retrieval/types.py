@@ -47,6 +47,10 @@ class Passage:
         }
 
 
+Hits = list[tuple[Passage, float]]
+"""What a store found, best first, with its own scores."""
+
+
 @dataclass(frozen=True)
 class Evidence:
     """The result of one search: the nearest passages, best first, even when none is a match."""

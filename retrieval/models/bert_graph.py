@@ -43,9 +43,7 @@ class _Graph:
         return self.op("DynamicQuantizeMatMul", x, rounded, scale, "", bias, domain=CONTRIB)
 
     def add_and_norm(self, x: str, skip: str, name: str) -> str:
-        return self.op(
-            "SkipLayerNormalization", x, skip, *self.pair(name), domain=CONTRIB, epsilon=self.epsilon
-        )
+        return self.op("LayerNormalization", self.op("Add", x, skip), *self.pair(name), epsilon=self.epsilon)
 
     def embeddings(self) -> str:
         words, kinds, places = (

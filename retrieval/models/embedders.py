@@ -13,17 +13,19 @@ from retrieval.settings import RetrievalSettings
 QUESTION_TIMEOUT_S = 1.5
 BATCH_TIMEOUT_S = 120
 RETRY_WAITS_S = (0.5, 2, 8)
+# A passage says what it is about first, so later tokens count for less (benchmarks.retrieval).
+FADE_TOKENS = 60
 
 
 class Embedder(Protocol):
-    def questions(self, texts: Sequence[str]) -> Vector: ...
+    def question(self, text: str) -> Vector: ...
     def passages(self, texts: Sequence[str]) -> Vector: ...
     def close(self) -> None: ...
 
 
 def _unit(rows: object) -> Vector:
     vectors = np.asarray(rows, np.float32)
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9), np.float32)
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)
 
 
 class LocalEmbedder:
@@ -36,15 +38,16 @@ class LocalEmbedder:
         self._question_prefix = prompts.get("query", "")
         self._passage_prefix = prompts.get("passage", prompts.get("document", ""))
 
-    def _embed(self, text: str) -> Vector:
+    def _embed(self, text: str, fade: float = np.inf) -> Vector:
         states = self._model.run(text)
-        return np.asarray(states[0] if self._first_token else states.mean(axis=0))
+        weights = np.exp(-np.arange(len(states)) / fade)
+        return np.asarray(states[0] if self._first_token else np.average(states, axis=0, weights=weights))
 
-    def questions(self, texts: Sequence[str]) -> Vector:
-        return _unit([self._embed(self._question_prefix + text) for text in texts])
+    def question(self, text: str) -> Vector:
+        return _unit(self._embed(self._question_prefix + text))
 
     def passages(self, texts: Sequence[str]) -> Vector:
-        return _unit(on_all_cores(self._embed, [self._passage_prefix + text for text in texts]))
+        return _unit(on_all_cores(lambda text: self._embed(self._passage_prefix + text, FADE_TOKENS), texts))
 
     def close(self) -> None:
         """The model belongs to the process."""
@@ -84,8 +87,8 @@ class EndpointEmbedder:
                 "The embedding endpoint sent no embeddings: check VOICE_RAG_EMBEDDING_URL."
             ) from error
 
-    def questions(self, texts: Sequence[str]) -> Vector:
-        return self._embed(texts, QUESTION_TIMEOUT_S)
+    def question(self, text: str) -> Vector:
+        return _unit(self._embed([text], QUESTION_TIMEOUT_S)[0])
 
     def passages(self, texts: Sequence[str]) -> Vector:
         for wait in RETRY_WAITS_S:

@@ -67,14 +67,17 @@ class Transformer:
 
         local = Path(model).expanduser()
         name = str(local.resolve()) if local.is_dir() else model
-        self._folder = prepared(f"{name[-150:]}-int8", lambda target: _prepare(model, target))
+        self._folder = prepared(f"{name[-150:]}-onnx", lambda target: _prepare(model, target))
         self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json")).compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            self._folder / "model.onnx", options, providers=["CPUExecutionProvider"]
+            self._folder / "model.onnx",
+            options,
+            providers=["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is seven times slower.
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
         self.run("warm")

@@ -9,8 +9,9 @@ from retrieval.catalog import Catalog
 from retrieval.errors import RetrievalError
 from retrieval.filters import Scope
 from retrieval.settings import RetrievalSettings
-from retrieval.stores.snapshot import Hits, Snapshot
-from retrieval.types import Passage
+from retrieval.stores.connection import reaching
+from retrieval.stores.snapshot import Snapshot
+from retrieval.types import Hits, Passage
 
 SOURCE_FIELDS = ("file_path", "file_name", "source", "url")
 # A prefix of the source can be checked only on what comes back.
@@ -28,7 +29,7 @@ class ForeignSnapshot(Snapshot):
         vectors = client.get_collection(self._name).config.params.vectors or {}
         name, self._vectors = next(iter(vectors.items())) if isinstance(vectors, dict) else (None, vectors)
         store = QdrantVectorStore(self._name, client=client, dense_vector_name=name)
-        super().__init__(Catalog(generation), store)
+        super().__init__(Catalog(generation), store, guard=reaching)
 
     def is_empty(self, scope: Scope) -> bool:
         return not self.catalog.generation
@@ -64,4 +65,5 @@ class ForeignSnapshot(Snapshot):
             heading="",
             text=" ".join(node.get_content().split()),
             tags=fields,
+            position=1,  # Unknown, so none counts as the opening of its document.
         )

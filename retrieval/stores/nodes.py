@@ -1,20 +1,19 @@
 """Passages as LlamaIndex nodes, in the one shape that both stores keep."""
 
 from collections.abc import Sequence
-from functools import cache
 from uuid import uuid4
 
 from llama_index.core.schema import BaseNode, MetadataMode, TextNode
 from llama_index.core.vector_stores.types import FilterOperator, MetadataFilter
-from qdrant_edge import Bm25, Bm25Config, SparseVector
+from qdrant_edge import SparseVector
 
-from retrieval.codes import with_code_terms, with_heard_codes
+from retrieval.codes import with_code_terms
 from retrieval.filters import Scope
 from retrieval.types import Passage
+from retrieval.words import bm25
 
 DENSE, SPARSE = "text-dense", "text-sparse-new"
 KEYWORD_FIELDS = ("source", "tags")
-USUAL_TERMS = 70
 
 
 def to_node(passage: Passage, embedding: list[float]) -> TextNode:
@@ -63,14 +62,9 @@ def within(scope: Scope, sources: Sequence[str]) -> list[MetadataFilter]:
     return [MetadataFilter(key="tags", value=f"{key}={value}") for key, value in scope.tags]
 
 
-@cache
-def _bm25() -> Bm25:
-    return Bm25(Bm25Config(avg_len=USUAL_TERMS, ascii_folding=True))
-
-
 def sparse_passage(text: str) -> SparseVector:
-    return _bm25().embed_document(with_code_terms(text))
+    return bm25().embed_document(with_code_terms(text))
 
 
 def sparse_question(text: str) -> SparseVector:
-    return _bm25().embed_query(with_heard_codes(text))
+    return bm25().embed_query(text)

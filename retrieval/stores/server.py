@@ -8,7 +8,6 @@ only what changed and readers of the current generation see none of it.
 import hashlib
 import re
 import socket
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -16,11 +15,12 @@ from typing import TYPE_CHECKING, Any
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from qdrant_client import QdrantClient, models
-from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
+from qdrant_client.http.exceptions import UnexpectedResponse
 
 from retrieval.catalog import Catalog
-from retrieval.errors import RetrievalError, UnreachableError
+from retrieval.errors import RetrievalError
 from retrieval.settings import RetrievalSettings
+from retrieval.stores.connection import connect, reaching
 from retrieval.stores.lease import Lease
 from retrieval.stores.locking import file_locked
 
@@ -34,37 +34,6 @@ HEAD = 0
 ALIVE = 2**31
 LINES_A_PART = 500
 READ_TIMEOUT_S, WRITE_TIMEOUT_S = 2, 120
-
-
-def connect(settings: RetrievalSettings, timeout: int) -> QdrantClient:
-    key = settings.qdrant_api_key
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Api key is used with an insecure connection")
-        return QdrantClient(
-            url=settings.qdrant_url,
-            api_key=key.get_secret_value() if key else None,
-            timeout=timeout,
-            check_compatibility=False,
-        )
-
-
-@contextmanager
-def reaching() -> Iterator[None]:
-    try:
-        yield
-    except UnexpectedResponse as error:
-        status = error.status_code or 500
-        if status in (401, 403):
-            raise RetrievalError(
-                f"The Qdrant server refused the key ({status}): check QDRANT_API_KEY."
-            ) from error
-        kind = UnreachableError if status == 429 or status >= 500 else RetrievalError
-        detail = " ".join(error.content[:200].decode(errors="replace").split())
-        raise kind(f"The Qdrant server answered {status} ({detail}): check it and QDRANT_URL.") from error
-    except ApiException as error:
-        raise UnreachableError(
-            "Cannot reach the Qdrant server: check that it is running, and QDRANT_URL."
-        ) from error
 
 
 def _where(*conditions: models.Condition) -> models.Filter:
@@ -197,7 +166,7 @@ class ServerShelf:
             MetadataFilter(key="born", value=catalog.number, operator=FilterOperator.LTE),
             MetadataFilter(key="died", value=catalog.number, operator=FilterOperator.GT),
         ]
-        return Snapshot(catalog, _vector_store(self._client, catalog.store), visible)
+        return Snapshot(catalog, _vector_store(self._client, catalog.store), visible, reaching)
 
     @contextmanager
     def locked(self, on_wait: Callable[[], None]) -> Iterator[None]:

@@ -1,9 +1,10 @@
 """One generation of the index, open for reading."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from threading import Lock
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache, cached, cachedmethod
 from llama_index.core.schema import BaseNode
 from llama_index.core.vector_stores.types import (
     BasePydanticVectorStore,
@@ -16,23 +17,29 @@ from llama_index.core.vector_stores.types import (
 from retrieval.catalog import Catalog, Contents
 from retrieval.filters import Scope
 from retrieval.stores import nodes
-from retrieval.types import Passage
-
-Hits = list[tuple[Passage, float]]
+from retrieval.types import Hits, Passage
+from retrieval.words import terms
 
 
 class Snapshot:
-    """`store` is None while nothing has been ingested; `visible` picks this generation's nodes from it."""
+    """`store` is None while nothing has been ingested; `visible` picks this generation's nodes from it.
+
+    `guard` turns the store's own exceptions into ours.
+    """
 
     def __init__(
         self,
         catalog: Catalog,
         store: BasePydanticVectorStore | None = None,
         visible: Sequence[MetadataFilter] = (),
+        guard: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         self.catalog = catalog
         self._store = store
         self._visible = visible
+        self._guard = guard
+        self._matches: LRUCache[tuple[str, Scope, int], Hits] = LRUCache(64)
+        self._lock = Lock()
         self.contents = cached(LRUCache(64), lock=Lock())(lambda scope: Contents.of(catalog, scope))
 
     def is_empty(self, scope: Scope) -> bool:
@@ -41,7 +48,11 @@ class Snapshot:
     def nearest(self, vector: list[float], scope: Scope, limit: int) -> Hits:
         return self._query(VectorStoreQuery(query_embedding=vector, similarity_top_k=limit), scope)
 
+    @cachedmethod(lambda self: self._matches, lock=lambda self: self._lock)
     def matching(self, text: str, scope: Scope, limit: int) -> Hits:
+        """Cached, since a call's history is the same for every interim transcript of a turn."""
+        if not terms(text):
+            return []
         query = VectorStoreQuery(query_str=text, similarity_top_k=limit, mode=VectorStoreQueryMode.SPARSE)
         return self._query(query, scope)
 
@@ -51,7 +62,8 @@ class Snapshot:
         if self._store is None or not count:
             return []
         filters = MetadataFilters(filters=[*self._visible, nodes.from_sources([source])])
-        found = self._store.get_nodes(filters=filters, limit=count)  # type: ignore[call-arg]
+        with self._guard():
+            found = self._store.get_nodes(filters=filters, limit=count)  # type: ignore[call-arg]
         return sorted(map(nodes.to_passage, found), key=lambda passage: passage.position)
 
     def _conditions(self, scope: Scope) -> list[MetadataFilter]:
@@ -65,6 +77,7 @@ class Snapshot:
             return []
         if conditions := self._conditions(scope):
             query.filters = MetadataFilters(filters=[*conditions])
-        result = self._store.query(query)
+        with self._guard():
+            result = self._store.query(query)
         hits = zip(map(self._passage, result.nodes or ()), result.similarities or (), strict=True)
         return [(passage, score) for passage, score in hits if scope.admits(passage.source, passage.tags)]

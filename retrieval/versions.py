@@ -1,0 +1,53 @@
+"""Which of two dated versions of a document a question is about."""
+
+import re
+from collections.abc import Sequence
+
+from retrieval.types import Passage
+from retrieval.words import YEAR, plain
+
+DATE_TAGS = ("effective", "date", "year")
+_DATE = re.compile(rf"{YEAR.pattern}(?:-\d\d-\d\d)?")
+_EDITION = re.compile(
+    rf"{_DATE.pattern}|\([^)]*\)|(?<![a-z])(?:v\d+|old|new|current|superseded)(?![a-z])", re.I
+)
+_ASKS_FOR_OLD = re.compile(
+    r"\b(?:last year|used to|(?:old|previous|earlier|former) (?:policy|version|rules?))", re.I
+)
+
+
+def date_of(passage: Passage) -> str:
+    """A year, or an ISO date; empty if the passage has none."""
+    places = [*(passage.tags.get(key, "") for key in DATE_TAGS), passage.heading, passage.source]
+    return next((dates[-1] for place in places if (dates := _DATE.findall(place))), "")
+
+
+def _undated(text: str) -> str:
+    return plain(_EDITION.sub(" ", text))
+
+
+def _are_versions(one: Passage, other: Passage) -> bool:
+    if one.source == other.source:
+        return _undated(one.heading) == _undated(other.heading)
+    title, other_title = (_undated(each.heading.partition(" > ")[0]) for each in (one, other))
+    return _undated(one.source) == _undated(other.source) or (bool(title) and title == other_title)
+
+
+def outdated(question: str, passages: Sequence[Passage]) -> list[bool]:
+    """For each passage, whether another is its newer version, or the version that the question names."""
+    dates = [date_of(passage) for passage in passages]
+    named = set(YEAR.findall(question))
+    wants_old = bool(_ASKS_FOR_OLD.search(question))
+
+    def loses(date: str, rival: str) -> bool:
+        if not date or not rival or date == rival or date[:4] in named:
+            return False
+        return rival[:4] in named or (rival < date if wants_old else rival > date)
+
+    return [
+        any(
+            loses(date, rival) and _are_versions(one, other)
+            for other, rival in zip(passages, dates, strict=True)
+        )
+        for one, date in zip(passages, dates, strict=True)
+    ]
