@@ -1,6 +1,7 @@
 """What tracing costs a call, and how soon a trace is in a real MLflow.
 
 python -m benchmarks.tracing [--turns N] [--backlog N]
+python -m benchmarks.tracing --grouping QUESTIONS.jsonl
 """
 
 import argparse
@@ -10,8 +11,13 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 
+from evaluation.questions import read_questions
+from retrieval.models.embedders import open_embedder
+from retrieval.settings import RetrievalSettings
+from telemetry.gaps import group_by_topic
 from telemetry.server import MlflowServer
 from telemetry.settings import TelemetrySettings
 from telemetry.spool import Spool
@@ -67,11 +73,30 @@ def with_hung_backend(home: Path) -> None:
         print(f"Exit, backend hung: {time.perf_counter() - start:.2f} s, {Spool(home).waiting()} trace kept")
 
 
+def grouping(path: Path) -> None:
+    """Of the pairs of opening questions that `report` would group, how many need the same document."""
+    questions = [row for row in read_questions(path) if row.sources and not row.history]
+    vectors = open_embedder(RetrievalSettings()).passages([row.question for row in questions])
+    sources = np.array([row.sources[0] for row in questions])
+    alike = np.triu(sources[:, None] == sources, 1)
+    for same_topic in (0.5, 0.55, 0.6, 0.65, 0.7, 0.75):
+        groups = np.zeros(len(questions))
+        for number, members in enumerate(group_by_topic(vectors, np.ones(len(questions)), same_topic)):
+            groups[members] = number
+        grouped = np.triu(groups[:, None] == groups, 1)
+        right = (grouped & alike).sum()
+        print(f"{same_topic}: precision {right / grouped.sum():.2f}, recall {right / alike.sum():.2f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=30)
     parser.add_argument("--backlog", type=int, default=500)
+    parser.add_argument("--grouping", type=Path)
     arguments = parser.parse_args()
+    if arguments.grouping:
+        grouping(arguments.grouping)
+        return
     with tempfile.TemporaryDirectory() as folder:
         with_mlflow(Path(folder) / "embedded", arguments.turns, arguments.backlog)
         with_hung_backend(Path(folder) / "hung")

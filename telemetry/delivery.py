@@ -59,6 +59,7 @@ def _export(spool: Spool, backend: Backend, parcels: Sequence[Parcel]) -> int:
 
 
 def _assess(spool: Spool, backend: Backend, parcels: Sequence[Parcel]) -> None:
+    done = list(parcels)
     for parcel in parcels:
         try:
             source: Source = "caller" if parcel.kind == "thumb" else "voice-rag"
@@ -67,8 +68,8 @@ def _assess(spool: Spool, backend: Backend, parcels: Sequence[Parcel]) -> None:
         except RefusedError:
             if time.time() - parcel.created < _ASSESSMENT_PATIENCE_S:
                 _postpone(spool, parcel)
-                continue
-        spool.remove([parcel])
+                done.remove(parcel)
+    spool.remove(done)
 
 
 def _postpone(spool: Spool, parcel: Parcel) -> None:

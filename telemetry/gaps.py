@@ -14,8 +14,8 @@ from telemetry.summary import Summary
 Embed = Callable[[Sequence[str]], NDArray[Any]]
 """Texts to unit vectors."""
 
-# Set for all-MiniLM-L6-v2 by benchmarks/tracing.py.
-SAME_TOPIC = 0.55
+# Set for all-MiniLM-L6-v2 by `python -m benchmarks.tracing --grouping`.
+SAME_TOPIC = 0.7
 MAX_WORDINGS = 5000
 
 

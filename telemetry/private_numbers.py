@@ -57,6 +57,7 @@ _AMOUNT_CUE = re.compile(
     _FLAGS,
 )
 _REFERENCE_CUE = re.compile(r"(?:\b(?:section|form|letter|part|chapter|pages?|cfr|rule)|§)\ ?$", _FLAGS)
+_STATE = re.compile(r", ?(?!ID|SS|NO)[A-Z]{2} $")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ONE_DIGIT = re.compile(rf"\d|{ONES}|o|nought|double", _FLAGS)
 
@@ -119,17 +120,18 @@ def _identifies(run: str, parts: list[str], digits: int, before: str) -> bool:
         return digits >= 9
     if len(parts) == 1:
         return digits > 8 or not (run.endswith("000") or _AMOUNT_CUE.search(before))
-    values = list(map(int, parts))
-    if "," in run and len(parts) > 2 and all(len(part) <= 3 for part in parts):
-        steps = [after - first for first, after in pairwise(values)]
-        if all(0 < step <= 120 for step in steps) or all(-120 <= step < 0 for step in steps):
-            return False  # A list, such as "620, 640, 660".
-    if (
-        len(parts) == 2
-        and values[0] < values[1]
-        and all(re.fullmatch(r"[1-9]\d{0,5}0", part) for part in parts)
-    ):
-        return False  # A range, such as "500-1000".
-    if digits >= 9:
-        return True
-    return bool(re.fullmatch(r"\d{3,4}[ ‐-―-]\d{4}", run)) and not _REFERENCE_CUE.search(before)
+    if _is_list_or_range(run, parts):
+        return False
+    if digits == 9 and len(parts[0]) == 5 and _STATE.search(before):
+        return False
+    return digits >= 9 or not (_REFERENCE_CUE.search(before) or re.search(r"\b(?:19|20)\d\d[,.] ", run))
+
+
+def _is_list_or_range(run: str, parts: list[str]) -> bool:
+    """Such as "620, 640, 660", "1899-1902" or "500-1000"."""
+    if max(map(len, parts)) > 7 or any(part.startswith("0") for part in parts):
+        return False
+    steps = [int(after) - int(first) for first, after in pairwise(parts)]
+    if len(parts) == 2:
+        return steps[0] > 0 and (steps[0] <= 120 or all(part.endswith("0") for part in parts))
+    return "," in run and (all(0 < step <= 120 for step in steps) or all(-120 <= step < 0 for step in steps))

@@ -36,7 +36,13 @@ _EMAIL = re.compile(
             (?:\.|(?:\ \w{{1,20}})?,?\ dot\ ){_ENDING} ) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MAIL_HINT = re.compile(rf"@|%40|(?:\.| dot ){_ENDING}\b", re.IGNORECASE)
+_MAIL_HINT = re.compile(rf"@|%40|\bat\b.{{1,120}}(?:\.| dot ){_ENDING}\b", re.IGNORECASE)
+# A recogniser often runs the "at" into its neighbours, so an announced address is taken whole.
+_ANNOUNCED_EMAIL = re.compile(
+    r"(\be-?mail(?: address)?(?: is|['’]s|:),? )"
+    rf"(?:[\w.@-]{{1,80}},? ){{0,8}}?[\w.@-]{{0,80}}(?:\.|dot ){_ENDING}\b",
+    re.IGNORECASE,
+)
 _MAIL_CUE = re.compile(r"\b(?:e-?mail|reach me|write to)\b", re.IGNORECASE)
 _MAIL_HOST = re.compile(r"g ?mail|yahoo|outlook|hotmail|icloud|aol|proton|comcast", re.IGNORECASE)
 _BEFORE_A_SITE = re.compile(
@@ -58,17 +64,19 @@ def mask(text: str, secrets: Iterable[str] = ()) -> str:
     text = _KEY.sub(lambda key: f"{key['label'] or key['scheme'] or ''}[KEY]", text)
     if _MAIL_HINT.search(text):
         text = _EMAIL.sub(_email, text)
-    return mask_numbers(mask_birth_dates(text))
+    return mask_numbers(mask_birth_dates(_ANNOUNCED_EMAIL.sub(r"\1[EMAIL]", text)))
 
 
 def _email(match: re.Match[str]) -> str:
     """Tells "jo at example.com" from "apply online at hud.gov"."""
     if not match["host"] or _MAIL_HOST.match(match["host"]):
         return "[EMAIL]"
-    if _BEFORE_A_SITE.fullmatch(match["user"].lower()) or match["host"].lower().startswith("www"):
+    host = match["host"].lower()
+    has_path = match.string.startswith("/", match.end())
+    if has_path or host.startswith("www") or _BEFORE_A_SITE.fullmatch(match["user"].lower()):
         return match[0]
     cued = _MAIL_CUE.search(match.string, max(0, match.start() - 60), match.end())
-    return "[EMAIL]" if cued or " dot " in match[0].lower() or not match["user"].isalpha() else match[0]
+    return "[EMAIL]" if cued or not host.endswith(".gov") else match[0]
 
 
 def mask_value(value: object, secrets: Iterable[str] = ()) -> Any:

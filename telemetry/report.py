@@ -18,7 +18,7 @@ STAGE_NAMES = {
     "llm": "Answering model",
     "speech": "Speech",
 }
-TOP_GAPS = 20
+TOP_GAPS = 15
 _MOST_COLUMNS = 31
 
 
@@ -36,7 +36,7 @@ class Rate:
     of: int
 
     def __str__(self) -> str:
-        return f"{self.count / self.of:.1%}" if self.of else "none"
+        return f"{self.count / self.of:.1%}" if self.of else "-"
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ def serve(home: Path, experiment: str, port: int) -> None:
     with server_lock(home):
         last = Address.last(home)
         listener = _listen([port] if port else [last.port if last else USUAL_PORT, USUAL_PORT, 0])
+        # asyncio leaves this off on a socket that it did not make, which adds 40 ms to every request.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         address = Address(listener.getsockname()[1], secrets.token_hex(16))
         address.save(home)
         if hasattr(os, "nice"):

@@ -120,9 +120,6 @@ def test_the_traces_command_delivers_what_waits(mlflow_server, open_tracing, hom
     assert offline.trace_url(turn.trace_id) is None
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", mlflow_server.url)
     traces()
-    assert (
-        f"Delivered 1 waiting trace to {mlflow_server.url}.\nTraces: {mlflow_server.url}/#/"
-        in capsys.readouterr().out
-    )
+    assert f"/traces\nDelivered 1 waiting trace to {mlflow_server.url}." in capsys.readouterr().out
     assert mlflow_server.info(turn.trace_id)["state"] == "OK"
     assert Spool(home).waiting() == 0

@@ -50,13 +50,13 @@ def report(
             return embedder.passages(questions)
 
     figures = Report.of(turns, embed)
-    print(json.dumps(asdict(figures), default=str) if as_json else _text(figures))
     if html:
         try:
             html.write_text(figures.html(), encoding="utf-8")
         except OSError as error:
             raise UsageError(f"Cannot write {html}: {error.strerror}.") from error
         print(f"Wrote {html}.", file=sys.stderr)
+    print(json.dumps(asdict(figures), default=str) if as_json else _text(figures))
 
 
 def _text(report: "Report") -> str:

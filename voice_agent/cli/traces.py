@@ -34,16 +34,16 @@ def traces(
             if not already_running:
                 print("Starting MLflow...", file=sys.stderr)
             server.wait_ready()
-        tracing.flush()
-        left = spool.waiting()
-        refused = f"; {left} refused, and kept for another try" if left else ""
-        delivered = counted(max(0, waiting - left), "waiting trace")
-        print(f"Delivered {delivered} to {tracing.backend.name}{refused}.")
         ours = server if server and not already_running else None
         if (experiment := tracing.backend.connect()) and (wait or not ours):
             print(f"Traces: {experiment.page}", flush=True)
             if browser and sys.stdout.isatty():
                 webbrowser.open(experiment.page)
+        tracing.flush()
+        left = spool.waiting()
+        refused = f"; {left} refused, and kept for another try" if left else ""
+        delivered = counted(max(0, waiting - left), "waiting trace")
+        print(f"Delivered {delivered} to {tracing.backend.name}{refused}.", flush=True)
         if ours and wait:
             print("Press Ctrl+C to stop MLflow.", file=sys.stderr)
             with suppress(KeyboardInterrupt):
