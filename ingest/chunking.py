@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby
 from math import ceil
 
-from livekit import blingfire
-
 from ingest.document import Block, tidy
+from retrieval.words import sentences
 
 CHUNK_WORDS = 100  # benchmarks/retrieval.py
 HEADING_SEPARATOR = " > "
@@ -31,13 +30,6 @@ def chunk(blocks: Iterable[Block], words: int = CHUNK_WORDS) -> list[Chunk]:
         for (heading, page), section in groupby(_under_headings(blocks), lambda pair: (pair[0], pair[1].page))
         for text in _pack([piece for _, block in section for piece in _pieces(block, words)], words)
     ]
-
-
-def sentences(text: str) -> list[str]:
-    """The sentences of one tidy line. Joined by spaces, they give the line back."""
-    _, spans = blingfire.text_to_sentences_with_offsets(text)
-    cuts = [0, *(end + 1 for _, end in spans if text[end : end + 1] == " "), len(text) + 1]
-    return [text[start : end - 1] for start, end in pairwise(cuts)]
 
 
 def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:

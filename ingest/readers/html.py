@@ -99,7 +99,7 @@ def element_blocks(root: html.HtmlElement) -> Iterator[Block]:
             yield from _table(element)
             walk.skip_subtree()
         else:
-            text.append(" " if tag in ("br", "sup") else "")
+            text.append(" " if tag == "br" or (tag == "sup" and (element.text or "").isdigit()) else "")
             text.append(element.text or "")
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ingest.chunking import CHUNK_WORDS, chunk, sentences
+from ingest.chunking import CHUNK_WORDS, chunk
 from ingest.document import TITLE, Block, tidy
 
 WORDS = st.sampled_from(["rate", "The", "loan.", "Mr.", "3.5%", "due?", "café", "“so”", "😀", "U.S.", "-"])
@@ -23,11 +23,6 @@ def test_no_heading_is_lost(levels):
     chunks = chunk(Block(f"<{number}>", level=level) for number, level in enumerate(levels))
     kept = " ".join(c.heading + c.text for c in chunks)
     assert all(f"<{number}>" in kept for number in range(len(levels)))
-
-
-@given(st.text().map(tidy).filter(bool))
-def test_sentences_join_up_to_their_text(text):
-    assert " ".join(sentences(text)) == text
 
 
 def test_chunks_carry_the_path_of_headings_above_them():

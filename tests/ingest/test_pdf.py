@@ -61,6 +61,22 @@ def test_two_columns_are_read_one_after_the_other():
     assert lines_of(pdf("a.pdf", [page])) == [" ".join(LEFT), " ".join(RIGHT)]
 
 
+def test_a_ruled_table_below_two_columns_does_not_make_them_a_table():
+    canvas = Canvas("a.pdf")
+    for x, lines in [
+        (72, [*LEFT * 8, "Appraisal", "Flood", "Credit"]),
+        (320, [*RIGHT * 8, "$575", "$12", "$45"]),
+    ]:
+        for number, line in enumerate(lines):
+            canvas.drawString(x, 700 - 14 * number, line)
+    for number in range(24, 28):
+        canvas.line(72, 711 - 14 * number, 540, 711 - 14 * number)
+    canvas.save()
+    assert " ".join(lines_of("a.pdf")) == " ".join(
+        [*LEFT * 8, *RIGHT * 8, "Appraisal: $575. Flood: $12. Credit: $45."]
+    )
+
+
 def test_a_margin_note_stays_out_of_the_paragraph_beside_it():
     note = [(330, 135 + 11 * n, word, 9) for n, word in enumerate(["Ask", "about", "waivers."])]
     assert lines_of(pdf("a.pdf", [column(72, 130, LEFT) + note])) == [" ".join(LEFT), "Ask about waivers."]
@@ -81,11 +97,31 @@ def test_a_sentence_is_finished_on_the_page_where_it_began():
 @pytest.mark.parametrize("repeat", [0, 1])
 def test_table_rows_keep_their_column_names_on_every_page(style, repeat):
     rows = [[f"Plan P{n}", f"{600 + n}", f"{n}.5%"] for n in range(60)]
-    SimpleDocTemplate("a.pdf").build(
+    SimpleDocTemplate("a.pdf", topMargin=30).build(
         [Table([["Loan", "Minimum score", "Rate"], *rows], style=style, repeatRows=repeat)]
     )
     assert lines_of("a.pdf") == [f"Loan: {a}; Minimum score: {b}; Rate: {c}." for a, b, c in rows]
     assert chunks_of("a.pdf")[-1].page == 2
+
+
+def test_a_header_may_leave_its_corner_empty():
+    rows = [["", "FHA", "Jumbo"], ["Minimum score", "580", "700"], ["Down payment", "3.5%", "20%"]]
+    SimpleDocTemplate("a.pdf").build([Table(rows)])
+    assert lines_of("a.pdf") == [
+        "Minimum score; FHA: 580; Jumbo: 700.",
+        "Down payment; FHA: 3.5%; Jumbo: 20%.",
+    ]
+
+
+def test_a_stack_of_specimen_sheets_is_left_out_by_name_and_the_notes_beside_it_stay():
+    sheets = [
+        (330 + 4 * n, 130 + 7 * y + 3 * n, lines[y % 3], 5)
+        for n, lines in enumerate([LEFT, RIGHT])
+        for y in range(12)
+    ]
+    path = pdf("a.pdf", [column(72, 130, LEFT * 3) + sheets])
+    assert " ".join(lines_of(path)) == " ".join(LEFT * 3)
+    assert read_file(path).note == "small print that overlaps itself is left out on page 1"
 
 
 def test_cells_that_wrap_stay_in_their_row():

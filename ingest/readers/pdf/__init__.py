@@ -7,7 +7,6 @@ from dataclasses import replace
 from math import inf
 from pathlib import Path
 
-from ingest.chunking import sentences
 from ingest.document import ITEM, Block, Document, tidy
 from ingest.readers.pdf.grids import table
 from ingest.readers.pdf.layout import Grid, arrange
@@ -16,6 +15,7 @@ from ingest.readers.pdf.pages import Page
 from ingest.readers.pdf.paragraphs import LOOSE_END, paragraphs, run_on
 from ingest.readers.pdf.parsing import read_pages
 from ingest.readers.tables import row_blocks
+from retrieval.words import sentences
 
 NAMED_PAGES = 10
 
@@ -31,14 +31,22 @@ def read(path: Path) -> Document:
             words.update(re.findall(r"\w+", run.text.lower())[1:-1])
     body_size = max(sizes, key=sizes.__getitem__, default=0)
     blocks = _blocks(without_running_text(pages, body_size), body_size, words)
-    named = ", ".join(map(str, lost[:NAMED_PAGES])) + (" and more" if len(lost) > NAMED_PAGES else "")
-    return Document(_mended(blocks, words), note=f"no text could be read on page {named}" if lost else "")
+    left_out = {
+        "no text could be read": lost,
+        "small print that overlaps itself is left out": [page.number for page in pages if page.overprinted],
+    }
+    note = "; ".join(f"{what} on page {_named(numbers)}" for what, numbers in left_out.items() if numbers)
+    return Document(_mended(blocks, words), note=note)
+
+
+def _named(numbers: Sequence[int]) -> str:
+    return ", ".join(map(str, numbers[:NAMED_PAGES])) + (" and more" if len(numbers) > NAMED_PAGES else "")
 
 
 def _blocks(pages: Sequence[Page], body_size: float, words: Container[str]) -> Iterator[Block]:
     header: Sequence[str] = ()
     for page in pages:
-        for at, part in enumerate(arrange(page.runs, page.rules)):
+        for at, part in enumerate([*arrange(page.runs, page.rules), *arrange(page.inset, page.rules)]):
             if not isinstance(part, Grid):
                 header = ()
                 yield from paragraphs(part.lines, page.number, inf if page.scanned else body_size, words)

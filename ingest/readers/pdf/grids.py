@@ -23,9 +23,11 @@ def table(grid: Grid, rules: Sequence[Rule], carried: Row = ()) -> tuple[Row, li
     labels = all(group[0][0].bold for group in groups) and not marked
     crowded = any(len(column) > 1 for column in split_at(groups[0][0], grid.gutters))
     names = all(rows[0][1:]) and all(len(cell.split()) <= LONGEST_NAME_WORDS for cell in rows[0])
-    if names and not labels and not crowded and is_header(rows, marked):
+    used = all(any(column[1:]) for column in zip(*rows, strict=True))
+    if names and used and not labels and not crowded and is_header(rows, marked):
         return rows[0], rows[1:]
-    return (), rows
+    # A form numbers its empty lines too.
+    return (), [row for row in rows if any(row[1:]) or not row[0].rstrip(".").isdigit()]
 
 
 def _cells(lines: list[list[Run]], grid: Grid) -> list[str]:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import inf
 from statistics import median
 
 from ingest.readers.tables import is_figure
@@ -20,6 +21,7 @@ GUTTER = 0.9
 ALIGNED = 0.3
 SPACE = 0.12
 PROSE_WORDS = 5
+TALLEST_ROW_LINES = 20
 DEEPEST = 12
 
 BULLET = re.compile(r"[•◦▪■□●○‣·☐➢►*–\-\ue000-\uf8ff]")
@@ -74,15 +76,13 @@ def arrange(runs: Sequence[Run], rules: Sequence[Rule], depth: int = 0) -> Itera
     done = at = 0
     while at < len(rows) and depth < DEEPEST:
         end, gutters = _shared_gutters(rows, at)
+        parting = _parting(rows[at:end], gutters, rules)
+        if gutters and not parting and (stop := at + _next_table(rows[at:end], gutters[-1], rules)) < end:
+            end, gutters = _shared_gutters(rows[:stop], at)
+            parting = _parting(rows[at:end], gutters, rules)
         if not gutters:
             at += 1
             continue
-        parting = _parting(rows[at:end], gutters, rules)
-        if not parting and (stop := _next_table(rows, at, end)) < end:
-            end, gutters = _shared_gutters(rows[:stop], at)
-            if not gutters:
-                at += 1
-                continue
         # Lines just above belong to a column too, when they keep clear of its gutter.
         while parting and at > done and _narrowed([parting], rows[at - 1]) and _near(rows[at - 1], rows[at]):
             parting = _narrowed([parting], rows[at - 1])[0]
@@ -152,21 +152,22 @@ def _shared_gutters(rows: list[list[Run]], start: int) -> tuple[int, list[Gap]]:
         if not narrowed or (apart and len(narrowed) < len(gutters)):
             break
         gutters, end = narrowed, end + 1
-    runs = [run for row in rows[start:end] for run in row]
-    left, right = min(run.right for run in runs), max(run.left for run in runs)
-    gutters = [gap for gap in gutters if left <= gap[0] and gap[1] <= right]
-    if not gutters or (shared and _one_wide_space(rows[start:end])):
+    if not gutters or end - start < 2 or (shared and _one_wide_space(rows[start:end])):
         return start + 1, []
-    return end, gutters
+    # The first row does not show every gutter: a header often leaves its first cell empty.
+    return end, _narrowed([(-inf, inf)], [run for row in rows[start:end] for run in row])[1:-1]
 
 
-def _next_table(rows: list[list[Run]], start: int, end: int) -> int:
-    """Where another table starts, with a row of bold words after a space. Or `end`."""
-    for at in range(start + 2, end):
+def _next_table(rows: list[list[Run]], gutter: Gap, rules: Sequence[Rule]) -> int:
+    """How many rows stand before another table: bold words after a space, or a rule after many lines."""
+    unruled = 0
+    for at, ruled in enumerate(ruled_off(rows, gutter, rules), 1):
         space = rows[at][0].top - max(run.bottom for run in rows[at - 1])
-        if space > 1.2 * rows[at][0].size and all(run.bold and not is_figure(run.text) for run in rows[at]):
+        header = space > 1.2 * rows[at][0].size and all(r.bold and not is_figure(r.text) for r in rows[at])
+        if (header and at > 1) or (ruled and unruled > TALLEST_ROW_LINES):
             return at
-    return end
+        unruled = 0 if ruled else unruled + 1
+    return len(rows)
 
 
 def _one_wide_space(rows: list[list[Run]]) -> bool:

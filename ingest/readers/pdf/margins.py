@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from math import inf
 
 from ingest.readers.pdf.layout import Run
 from ingest.readers.pdf.pages import Page
@@ -19,10 +20,9 @@ def without_running_text(pages: Sequence[Page], body_size: float) -> list[Page]:
     """
     places: dict[object, list[tuple[int, Run]]] = defaultdict(list)
     for page in pages:
-        for run in page.runs:
-            if not MARGIN * page.height < run.middle < (1 - MARGIN) * page.height:
-                for pattern in _patterns(run, page.number, body_size):
-                    places[pattern, round(run.top / 4)].append((page.number, run))
+        for run in _in_margins(page):
+            for pattern in _patterns(run, page.number, body_size):
+                places[pattern, round(run.top / 4)].append((page.number, run))
     running = {
         place
         for found in places.values()
@@ -33,6 +33,16 @@ def without_running_text(pages: Sequence[Page], body_size: float) -> list[Page]:
     return [
         replace(page, runs=[run for run in page.runs if (page.number, run) not in running]) for page in pages
     ]
+
+
+def _in_margins(page: Page) -> list[Run]:
+    """The top margin ends where the body begins, which on a full page is high: a table's header, perhaps."""
+    top, bottom = MARGIN * page.height, (1 - MARGIN) * page.height
+    body = min((run.top for run in page.runs if run.middle >= top), default=inf)
+    for run in sorted((run for run in page.runs if run.middle < top), key=lambda run: -run.bottom):
+        if body - run.bottom < run.size:
+            body = min(body, run.top)
+    return [run for run in page.runs if run.middle < min(top, body) or run.middle > bottom]
 
 
 def _patterns(run: Run, page: int, body_size: float) -> list[object]:

@@ -10,7 +10,11 @@ from liteparse.types import ParsedPage, TextItem
 
 from ingest.readers.pdf.layout import Rule, Run
 
+INSET_POINTS = 6
+INSET_CHARACTERS = 300
+
 _BOLD = re.compile("bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
+_LEADERS = re.compile(r"(?: ?[._]){4,}")
 _TICK = re.compile(r"[xX✓✔✗✘](?: |$)")
 _SYMBOLS = re.compile("dings|dingbats", re.IGNORECASE)
 
@@ -22,11 +26,47 @@ class Page:
     runs: Sequence[Run] = ()
     rules: Sequence[Rule] = ()
     scanned: bool = False
+    inset: Sequence[Run] = ()
+    """Tiny type among ordinary text: a specimen of a form, which is read apart from the notes around it."""
+    overprinted: bool = False
+    """The inset was left out, because it is a stack of sheets whose words would come out shuffled."""
 
 
 def typed_page(page: ParsedPage) -> Page:
     runs = _with_boxes(list(_runs(page.text_items, page.height)), page)
-    return Page(page.page_num, page.height, runs, _rules(page))
+    whole = Page(page.page_num, page.height, runs, _rules(page))
+    tiny = [run for run in runs if 1 < run.size <= INSET_POINTS]
+    if _letters(tiny) < INSET_CHARACTERS:
+        return whole
+    left, right = min(run.left for run in tiny) - 10, max(run.right for run in tiny) + 10
+    top, bottom = min(run.top for run in tiny), max(run.bottom for run in tiny)
+    inset: list[Run] = []
+    rest: list[Run] = []
+    for run in runs:
+        within = left <= run.left and run.right <= right and top <= run.middle <= bottom
+        (inset if within else rest).append(run)
+    if _letters(rest) < INSET_CHARACTERS:
+        return whole
+    if _is_overprinted(tiny):
+        return replace(whole, runs=rest, inset=[r for r in inset if r.size > INSET_POINTS], overprinted=True)
+    return replace(whole, runs=rest, inset=inset)
+
+
+def _letters(runs: list[Run]) -> int:
+    return sum(len(run.text) for run in runs)
+
+
+def _is_overprinted(runs: list[Run]) -> bool:
+    ordered = sorted(runs, key=lambda run: run.middle)
+    clashing = [
+        a
+        for at, a in enumerate(ordered, 1)
+        if any(
+            b.middle - a.middle < 0.7 * a.size and min(a.right, b.right) - max(a.left, b.left) > a.size
+            for b in ordered[at : at + 20]
+        )
+    ]
+    return _letters(clashing) * 10 > _letters(runs)
 
 
 def _with_boxes(runs: list[Run], page: ParsedPage) -> list[Run]:
@@ -88,7 +128,7 @@ def scanned_page(page: ParsedPage) -> Page:
 def _runs(items: list[TextItem], height: float) -> Iterator[Run]:
     """Turned text, such as a stamp up the margin, goes below the page, clear of its columns."""
     for item in items:
-        text = item.text.strip()
+        text = _LEADERS.sub(" ", item.text).strip()
         if len(text) == 1 and _SYMBOLS.search(item.font_name or ""):
             text = "•"
         size = round(max(item.font_height or item.height, 1) * 2) / 2

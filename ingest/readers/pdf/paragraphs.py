@@ -16,7 +16,6 @@ LOOSE_END = re.compile(r" (?:an?|the|your|of|to|in|for|and|or|by|with|from|than|
 _BULLETED = re.compile(rf"(?:{BULLET.pattern} )+")
 _BOX = re.compile(r"\((not )?ticked\)")
 _NUMBERED = re.compile(rf"{NUMBER.pattern} ")
-_LEADERS = re.compile(r"(?: ?[._]){4,}")
 
 
 def paragraphs(lines: Sequence[Run], page: int, body_size: float, words: Container[str]) -> Iterator[Block]:
@@ -35,7 +34,6 @@ def paragraphs(lines: Sequence[Run], page: int, body_size: float, words: Contain
         text = group[0].text
         for line in group[1:]:
             text = run_on(text, line.text, words)
-        text = _LEADERS.sub(" ", text)
         if bullet := _BULLETED.match(text):
             yield Block(ITEM + text[bullet.end() :], page)
         else:
@@ -73,7 +71,8 @@ def _level(text: str, lines: Sequence[Run], body_size: float) -> int:
         text.count(" ") < LONGEST_HEADING_WORDS
         and not text.endswith((".", ",", ";"))
         and not text[:1].islower()
-        and not re.search(r"[$€£@]|\d%", text if size < body_size * LARGER else text[:1])
+        and not LOOSE_END.search(text)
+        and not re.search(r"[$€£@]|\d%|[a-z)]{3}[.?] [A-Z]", text if size < body_size * LARGER else text[:1])
         and sum(map(str.isalpha, text)) >= 3
     )
     return max(1, 1000 - round(size * 2)) if stands_out and reads_as_one else 0
