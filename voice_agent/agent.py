@@ -159,4 +159,6 @@ def _break(draft: Draft) -> str:
     """Closes what has been said so far, so that a new sentence can follow."""
     if not draft.clauses:
         return ""
-    return " " if ends_sentence(draft.text) else "... Sorry. "
+    if ends_sentence(draft.text):
+        return " "
+    return "... Sorry. " if draft.text[-1].isalnum() else " sorry. "

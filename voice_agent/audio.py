@@ -106,6 +106,8 @@ class PacedOutput(io.AudioOutput):
                 heard_until = max(heard_until, time.monotonic()) + len(pcm) / 2 / SPEECH_RATE
                 if (early := heard_until - _AHEAD - time.monotonic()) > 0:
                     await asyncio.sleep(early)
+            else:
+                await asyncio.sleep(0)
         self._finish(interrupted=False)
 
     def _finish(self, *, interrupted: bool) -> None:

@@ -61,6 +61,7 @@ class Call:
         self._connections = Connections(runtime)
         self._tasks: set[asyncio.Task[None]] = set()
         self._typed: deque[float] = deque(maxlen=_MOST_TYPED)
+        self._unanswered = 0
         self._typing = asyncio.Lock()
         self._closing: asyncio.Task[None] | None = None
         self._closed = asyncio.Event()
@@ -114,23 +115,28 @@ class Call:
             audio_input=room_io.AudioInputOptions(sample_rate=CALLER_RATE, frame_size_ms=20),
             text_input=room_io.TextInputOptions(text_input_cb=lambda _, line: self.type(line.text)),
         )
-        # A recording would go to LiveKit Cloud, and a session host would let the room drive the session.
-        await self.session.start(
-            self._agent, room=room or NOT_GIVEN, room_options=options, record=False, session_host=False
-        )
-        if greet:
-            self._say(self._settings.greeting)
+        async with self._typing:
+            # A recording would go to LiveKit Cloud, and a session host would let the room drive the session.
+            await self.session.start(
+                self._agent, room=room or NOT_GIVEN, room_options=options, record=False, session_host=False
+            )
+            if room:
+                # Speech that is interrupted before the caller has subscribed would mute the room for good.
+                await asyncio.shield(self.session.room_io.wait_for_ready())
+            if greet and not self.is_leaving:
+                self._say(self._settings.greeting)
         if room or audio_in:
             self._spawn(self._mind_the_time())
 
     def type(self, text: str) -> None:
         now = time.monotonic()
-        if self.agent_has_floor:
+        if self.agent_has_floor or self._unanswered:
             self._typed.append(now)
         if len(self._typed) == _MOST_TYPED and now - self._typed[0] < 10:
             self._spawn(self.hang_up(phrases.TOO_FAST))
         elif text.strip() and not self.is_leaving:
             self._last_heard = now
+            self._unanswered += 1
             self._spawn(self._answer_typed(text.strip()))
 
     async def hang_up(self, farewell: str | None = None, reason: str = "hung_up") -> None:
@@ -190,13 +196,17 @@ class Call:
             for clause in clauses_of(text):
                 yield clause
 
-        return self.session.say(clauses(), allow_interruptions=interruptible, add_to_chat_ctx=False)
+        speech = self.session.say(clauses(), allow_interruptions=interruptible, add_to_chat_ctx=False)
+        self._ledger.stock_phrase(text)
+        return speech
 
     async def _answer_typed(self, text: str) -> None:
         async with self._typing:
-            if self.session.current_speech:
+            if self.session.current_speech and not self.is_leaving:
                 await self.session.interrupt(force=True)
-            self.session.generate_reply(user_input=text)
+            if not self.is_leaving:
+                self.session.generate_reply(user_input=text)
+            self._unanswered -= 1
 
     def _on_turn(self, event: Event) -> None:
         self._on_event(event)

@@ -52,6 +52,12 @@ class Ledger:
         if all(fault.stage != stage for fault in self._faults):
             self._faults.append(Fault(time.time(), stage, cause, fallback))
 
+    def stock_phrase(self, text: str) -> None:
+        """The speech just started is the same in every call, so its audio is made once."""
+        draft = DRAFT.get()
+        draft.clauses, draft.status, draft.reusable_as = [text], "small_talk", (text,)
+        draft.reused = self._runtime.answers.get(draft.reusable_as)
+
     def close(self) -> None:
         for speech in list(self._open):
             self._on_done(speech)
@@ -104,8 +110,12 @@ class Ledger:
             return
         if not draft.number:
             self._discarded += draft.requests
+            if draft.status == "small_talk" and draft.audio_is_whole:
+                self._keep_for_reuse(draft)
             return
         turn = self._turn(draft, interrupted=speech.interrupted or not speech.done())
+        if turn.status == "answered" and (draft.audio_is_whole or not draft.audio) and not draft.other_tools:
+            self._keep_for_reuse(draft)
         self._discarded, self._faults = [], []
         if draft.heard:
             self.last_said = draft.text
@@ -113,18 +123,11 @@ class Ledger:
             cited = draft.passages if turn.status == "answered" else []
             self.last_source = cited[most_cited(draft.text, [p.text for p in cited])] if cited else None
         self.caller_said_goodbye = draft.ends_call and not turn.interrupted
-        self._keep_for_reuse(draft, turn)
         self._runtime.tracing.record(turn)
         self._on_event(Answered(turn))
 
-    def _keep_for_reuse(self, draft: Draft, turn: Turn) -> None:
-        sound = draft.audio_is_whole or not draft.audio
-        if (
-            draft.reusable_as
-            and sound
-            and turn.status == "answered"
-            and not (turn.faults or draft.other_tools)
-        ):
+    def _keep_for_reuse(self, draft: Draft) -> None:
+        if draft.reusable_as and not self._faults:
             self._runtime.answers.keep(draft.reusable_as, Answer(draft.text, bytes(draft.audio), draft.voice))
 
     def _turn(self, draft: Draft, *, interrupted: bool) -> Turn:

@@ -32,6 +32,7 @@ from voice_agent.reply.guard import warm_up
 from voice_agent.reuse import AnswerStore
 from voice_agent.sample import sample_settings
 from voice_agent.settings import Settings
+from voice_agent.transcript import pace_words_by_sound
 
 logger = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ class SpeechModels:
         whisper, piper = Whisper(settings.whisper_model), Piper(settings.piper_voice)
         whisper.transcribe(np.zeros(RATE // 10, np.int16))
         piper.speak("Ready.")
+        pace_words_by_sound()
         # The listener keeps the audio, and decides on its own how long a pause must be.
         detector = silero.VAD.load(min_silence_duration=0.25, max_buffered_speech=LONGEST_UTTERANCE + 5)
         return cls(detector, whisper, piper)
@@ -62,7 +64,6 @@ class Runtime:
         """Holds no model and no index yet: see `open`."""
         self.settings = settings
         self.extensions = extensions or load_extensions(settings.extensions)
-        self.has_model = bool(settings.openai_api_key or settings.openai_base_url or self.extensions.llm)
         self.speech: SpeechModels | None = None
         self.using_sample = False
         self.answers = AnswerStore()
@@ -107,6 +108,10 @@ class Runtime:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.settings.openai_api_key or self.settings.openai_base_url or self.extensions.llm)
 
     def query_info(self, filters: Filters | None = None) -> QueryInfo:
         return QueryInfo(lambda: self.library.scoped(filters))

@@ -110,7 +110,9 @@ class CallSettings(BaseModel):
         return self.reasoning_effort or ("none" if reasons else None)
 
 
-class Settings(BaseSettings, EvaluationSettings, WebSettings, TelemetrySettings, RetrievalSettings, CallSettings):
+class Settings(
+    BaseSettings, EvaluationSettings, WebSettings, TelemetrySettings, RetrievalSettings, CallSettings
+):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     @property

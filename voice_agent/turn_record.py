@@ -46,7 +46,7 @@ def turn_of(
             *(_generation(request, now, kept=request.used) for request in draft.requests),
         ),
         checks=tuple(draft.checks),
-        speech=_speech(draft, now, keep_audio),
+        speech=_speech(draft, now, interrupted=interrupted, keep_audio=keep_audio),
         faults=tuple(faults),
     )
 
@@ -124,10 +124,10 @@ def _generation(request: Request, now: float, *, kept: bool) -> Generation:
     )
 
 
-def _speech(draft: Draft, now: float, keep_audio: bool) -> Speech | None:
+def _speech(draft: Draft, now: float, *, interrupted: bool, keep_audio: bool) -> Speech | None:
     if not (draft.audio and draft.first_audio and draft.first_clause):
         return None
-    played = draft.audio[: 2 * int((now - draft.first_audio + 0.1) * SPEECH_RATE)] if keep_audio else b""
+    played = draft.audio[: 2 * int((now - draft.first_audio) * SPEECH_RATE)] if interrupted else draft.audio
     return Speech(
         start=draft.first_clause,
         first_audio=draft.first_audio,

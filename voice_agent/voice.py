@@ -87,8 +87,10 @@ class Voice:
             finally:
                 await utils.aio.cancel_and_wait(feeder)
         # Once the hosted voice has made a sound, LiveKit's adapter ends the stream instead of falling back.
-        cut_short = self._failures > failures and self._piper.requests == piper_requests
-        del owed[: _sentences_within(owed, seconds * _SLOW_SPEECH) if cut_short else len(owed)]
+        if self._failures > failures and self._piper.requests == piper_requests:
+            del owed[: _sentences_within(owed, seconds * _SLOW_SPEECH)]
+        else:
+            owed.clear()
 
     def _note_voice(self, piper_spoke: bool) -> str:
         if self._hosted and piper_spoke:

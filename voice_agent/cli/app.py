@@ -10,6 +10,7 @@ from telemetry.errors import TelemetryError
 from voice_agent.cli.ask import ask
 from voice_agent.cli.console import console
 from voice_agent.cli.docs import docs
+from voice_agent.cli.doctor import doctor, prepare
 from voice_agent.cli.evaluate import evaluate
 from voice_agent.cli.ingest import ingest
 from voice_agent.cli.mcp import mcp
@@ -38,6 +39,8 @@ app.add_typer(docs, name="docs")
 app.command("eval")(evaluate)
 app.command()(traces)
 app.command()(report)
+app.command()(doctor)
+app.command()(prepare)
 app.command()(mcp)
 
 

@@ -104,9 +104,7 @@ async def _check_cartesia(part: str, setting_names: str, attempt: Callable[[], A
         status = error.status_code if isinstance(error, APIStatusError) else 0
         if status in (401, 403):
             return Finding(part, "failed", "Cartesia refused the key: check CARTESIA_API_KEY.")
-        if status in (400, 404) or any(
-            code in str(error) for code in ("_not_found", "_sunsetted", "_mismatch")
-        ):
+        if status in (400, 404, 422):
             return Finding(
                 part, "failed", f"Cartesia does not serve that model or voice: check {setting_names}."
             )

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import aiohttp
@@ -12,6 +13,7 @@ from livekit.agents import NOT_GIVEN, llm, stt, tts
 from livekit.plugins import cartesia, openai
 from openai import AsyncOpenAI
 
+from voice_agent.providers.cartesia_socket import CartesiaSocket
 from voice_agent.providers.clause_tokenizer import ClauseTokenizer
 from voice_agent.providers.quoting import QuotingLLM
 from voice_agent.providers.watched import WatchedLLM
@@ -20,7 +22,7 @@ from voice_agent.query_info import QueryInfo
 if TYPE_CHECKING:
     from voice_agent.runtime import Runtime
 
-_MOST_KEY_TERMS = 100
+_MOST_KEY_TERMS, _MOST_KEY_TERM_CHARACTERS = 100, 1200
 _LONGEST_ANSWER = 400
 """Tokens."""
 _LONGEST_REST = 300
@@ -76,7 +78,7 @@ class Connections:
                 base_url=self._settings.cartesia_base_url,
                 http_session=self._http,
                 audio_chunk_duration_ms=20,
-                keyterm=list(terms[:_MOST_KEY_TERMS]) or NOT_GIVEN,
+                keyterm=_key_terms(terms) or NOT_GIVEN,
             )
         else:
             return None
@@ -105,7 +107,11 @@ class Connections:
 
     @cached_property
     def _http(self) -> aiohttp.ClientSession:
-        session = aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=self._runtime.tls), trust_env=True)
+        session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=self._runtime.tls),
+            ws_response_class=CartesiaSocket,
+            trust_env=True,
+        )
         self._opened.push_async_callback(session.close)
         return session
 
@@ -114,3 +120,8 @@ class Connections:
         seconds = response.headers.get("retry-after", "")
         if response.status_code in (429, 503) and seconds.replace(".", "", 1).isdecimal():
             self._runtime.model_health.rests_until = time.monotonic() + min(float(seconds), _LONGEST_REST)
+
+
+def _key_terms(terms: Sequence[str]) -> list[str]:
+    totals = accumulate(map(len, terms[:_MOST_KEY_TERMS]))
+    return [term for term, total in zip(terms, totals, strict=False) if total <= _MOST_KEY_TERM_CHARACTERS]

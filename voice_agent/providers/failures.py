@@ -16,6 +16,4 @@ def cause_of(error: BaseException) -> str:
         return f"{_STATUS.get(error.status_code, 'the provider failed')} (HTTP {error.status_code})"
     if isinstance(error, APITimeoutError | TimeoutError):
         return "no reply in time"
-    if "model_sunsetted" in str(error):
-        return _STATUS[404]
     return "the connection failed"

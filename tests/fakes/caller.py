@@ -1,0 +1,65 @@
+"""A simulated caller: a microphone that runs in real time, and an ear that notes when sound reaches it."""
+
+import asyncio
+import time
+
+import numpy as np
+
+from voice_agent.audio import FRAME_SECONDS, PacedOutput, PushedInput
+from voice_agent.recordings import CALLER_RATE, SPEECH_RATE
+
+_FRAME_BYTES = int(2 * CALLER_RATE * FRAME_SECONDS)
+
+
+class Caller:
+    """An async context manager. Unless `patient`, it takes in an answer as fast as it comes."""
+
+    def __init__(self, *, patient=False):
+        self.microphone, self.ear = PushedInput(), PacedOutput(self._hear, real_time=patient)
+        self.heard = bytearray()
+        self.first_sound = self.last_sound = None
+        self.gaps = []
+        self.sound = asyncio.Event()
+        self._patient, self._plays_until = patient, 0.0
+        self._saying, self._said = b"", None
+
+    async def __aenter__(self):
+        self._task = asyncio.create_task(self._record())
+        return self
+
+    async def __aexit__(self, *_):
+        self._task.cancel()
+        await asyncio.gather(self._task, return_exceptions=True)
+
+    async def say(self, pcm):
+        """Returns the monotonic time of the last sample."""
+        self._saying, self._said = pcm, asyncio.get_running_loop().create_future()
+        return await self._said
+
+    def listen_afresh(self):
+        self.heard.clear()
+        self.sound.clear()
+        self.first_sound = self.last_sound = None
+
+    async def _record(self):
+        due = time.monotonic()
+        while True:
+            pcm, self._saying = self._saying[:_FRAME_BYTES], self._saying[_FRAME_BYTES:]
+            last_sample, last_frame = due + len(pcm) / 2 / CALLER_RATE, pcm and not self._saying
+            due += FRAME_SECONDS
+            await asyncio.sleep(due - time.monotonic())
+            self.microphone.push(pcm.ljust(_FRAME_BYTES, b"\0"), CALLER_RATE)
+            if last_frame and not self._said.done():
+                self._said.set_result(last_sample)
+
+    def _hear(self, pcm):
+        now = time.monotonic()
+        if self.first_sound and now > self._plays_until:
+            self.gaps.append(now - self._plays_until)
+        start = max(now, self._plays_until) if self._patient or self.heard else now
+        self._plays_until = start + len(pcm) / 2 / SPEECH_RATE
+        self.heard += pcm
+        if len(audible := np.flatnonzero(np.abs(np.frombuffer(pcm, np.int16).astype(int)) > 400)):
+            self.first_sound = self.first_sound or start + audible[0] / SPEECH_RATE
+            self.last_sound = start + audible[-1] / SPEECH_RATE
+            self.sound.set()

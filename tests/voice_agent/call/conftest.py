@@ -1,0 +1,75 @@
+import asyncio
+import copy
+import functools
+import gc
+from contextlib import AsyncExitStack
+
+import pytest
+
+from tests.fakes import clips
+from tests.fakes.server import Providers
+from tests.voice_agent.call.line import Line
+from voice_agent.extensions import Extensions
+from voice_agent.pace import Pace
+from voice_agent.providers.watched import ModelHealth
+from voice_agent.reuse import AnswerStore
+from voice_agent.runtime import Runtime
+from voice_agent.settings import CallSettings, Settings
+
+
+@pytest.fixture(scope="package")
+def models(tmp_path_factory):
+    """The real embedded parts, on the sample handbook."""
+    with Runtime.open(Settings(home=tmp_path_factory.mktemp("home"))) as runtime:
+        yield runtime
+
+
+@pytest.fixture
+def providers():
+    with Providers() as simulated:
+        yield simulated
+
+
+@pytest.fixture
+def runtime_for(models, providers):
+    """The shared models under other settings, with nothing learned or stored yet."""
+
+    def build(*hosted, extensions=None, **settings):
+        keys = {name: value for name, value in providers.environment.items() if name.startswith(hosted)}
+        runtime = copy.copy(models)
+        chosen = CallSettings.model_validate(keys | settings).model_dump(exclude_unset=True)
+        runtime.settings = models.settings.model_copy(update=settings | chosen)
+        runtime.extensions = extensions or Extensions()
+        runtime.answers, runtime.interim_lag = AnswerStore(), Pace(0.1)
+        runtime.model_health = ModelHealth(runtime.settings.llm_patience)
+        return runtime
+
+    return build
+
+
+@pytest.fixture(scope="package")
+def recorded(models):
+    """For Whisper, a take that it hears right: Piper says nothing the same way twice."""
+
+    @functools.cache
+    def take(text, for_whisper, **manner):
+        if for_whisper:
+            return clips.clear_take(models.speech, text, **manner)
+        return clips.record(models.speech.piper, text, **manner)
+
+    return take
+
+
+@pytest.fixture
+async def dial(providers, recorded):
+    """Places calls, and fails the test if one leaves a task behind."""
+    before = asyncio.all_tasks()
+    async with AsyncExitStack() as calls:
+
+        async def place(runtime, **options):
+            return await calls.enter_async_context(Line(runtime, providers, recorded, **options))
+
+        yield place
+    gc.collect()
+    left = asyncio.all_tasks() - before - {asyncio.current_task()}
+    assert not (left and (await asyncio.wait(left, timeout=2))[1])

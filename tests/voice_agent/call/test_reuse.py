@@ -1,0 +1,66 @@
+"""One caller's answer goes to another only when that is safe."""
+
+import pytest
+
+from retrieval.types import Message
+from tests.voice_agent.call.line import ESCROW, POINTS
+from voice_agent.reuse import Answer, AnswerStore
+
+FHA = "What is the minimum down payment for an FHA loan?"
+
+
+async def test_the_same_question_is_answered_from_the_store_with_its_audio(dial, runtime_for, providers):
+    runtime = runtime_for("OPENAI", "CARTESIA")
+    first, second = await dial(runtime), await dial(runtime)
+    written = await first.type(ESCROW)
+    spoken = len(providers.sonic.spoken)
+    reused = await second.type("um, what is the escrow account")
+    assert (written.reused, reused.reused, reused.answer) == (False, True, written.answer)
+    assert second.caller.heard == first.caller.heard and reused.documents
+    assert (len(providers.gpt.requests), len(providers.sonic.spoken)) == (1, spoken)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (FHA, FHA.replace("an FHA", "a VA")),
+        (FHA, FHA.replace("minimum", "maximum")),
+        ("When can I waive escrow?", "When cannot I waive escrow?"),
+        (f"My score is 640. {FHA}", f"My score is 640. {FHA}"),
+    ],
+)
+async def test_other_words_or_a_callers_details_get_a_new_answer(dial, runtime_for, first, second):
+    runtime = runtime_for("OPENAI")
+    assert (await (await dial(runtime, typed=True)).type(first)).status == "answered"
+    assert not (await (await dial(runtime, typed=True)).type(second)).reused
+
+
+async def test_an_answer_written_with_history_is_not_kept(dial, runtime_for):
+    runtime = runtime_for("OPENAI")
+    history = [Message("user", POINTS), Message("assistant", "One percent.")]
+    await (await dial(runtime, typed=True, history=history)).type(ESCROW)
+    assert not (await (await dial(runtime, typed=True)).type(ESCROW)).reused
+    assert (await (await dial(runtime, typed=True)).type(ESCROW)).reused
+
+
+async def test_another_filter_or_persona_gets_a_new_answer(dial, runtime_for):
+    runtime, pirate = runtime_for("OPENAI"), runtime_for("OPENAI", persona="a pirate")
+    pirate.answers = runtime.answers
+    source = (await (await dial(runtime, typed=True)).type(ESCROW)).documents[0].source
+    assert not (await (await dial(runtime, typed=True, filters={"source": source})).type(ESCROW)).reused
+    assert not (await (await dial(pirate, typed=True)).type(ESCROW)).reused
+
+
+async def test_a_fallbacks_answer_is_not_kept(dial, runtime_for, providers):
+    runtime = runtime_for("OPENAI")
+    providers.gpt.fault = 500
+    await (await dial(runtime, typed=True)).type(ESCROW)
+    providers.mend()
+    assert not (await (await dial(runtime, typed=True)).type(ESCROW)).reused
+
+
+def test_the_store_forgets_the_oldest_answers_when_full():
+    store = AnswerStore()
+    for number in range(100):
+        store.keep((number,), Answer("text", bytes(2**20), "voice"))
+    assert store.get((0,)) is None and store.get((99,))
