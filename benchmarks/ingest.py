@@ -28,6 +28,7 @@ FILES = 1000
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: int
     passages: int
 
@@ -36,7 +37,7 @@ def run(*arguments: object, home: Path) -> Cost:
     """Memory is the peak of the process and its children together."""
     environment = {**os.environ, "VOICE_RAG_HOME": str(home), "QDRANT_URL": ""}
     log = home.with_suffix(".jsonl")
-    start, peak = time.perf_counter(), 0
+    start, used, peak = time.perf_counter(), sum(os.times()[2:4]), 0
     with log.open("w") as output:
         process = psutil.Popen([sys.executable, "-m", *map(str, arguments)], env=environment, stdout=output)
         while process.poll() is None:
@@ -46,7 +47,8 @@ def run(*arguments: object, home: Path) -> Cost:
     if process.returncode:
         sys.exit(f"{arguments} failed")
     passages = sum(json.loads(line)["passages"] for line in log.read_text().splitlines())
-    return Cost(round(time.perf_counter() - start, 2), peak // 1_000_000, passages)
+    seconds, used = time.perf_counter() - start, sum(os.times()[2:4]) - used
+    return Cost(seconds, used, peak // 1_000_000, passages)
 
 
 def long_pdf(sources: Path, pages: int, folder: Path) -> Path:
@@ -78,7 +80,7 @@ def main() -> None:
         scratch = Path(name)
 
         def report(label: str, cost: Cost) -> Cost:
-            print(f"| {label} | {cost.seconds} s | {cost.megabytes:,} MB | {cost.passages:,} |", flush=True)
+            print("| {} | {:.1f} s | {:.1f} s | {:,} MB | {:,} |".format(label, *cost), flush=True)
             return cost
 
         def ingest(folder: Path) -> Cost:
@@ -89,7 +91,7 @@ def main() -> None:
 
         warm = long_pdf(options.pdfs, 1, scratch / "warm")
         ingest(warm), baseline(warm, "float32")
-        print("| Run | Time | Peak memory | Passages |\n|---|---|---|---|")
+        print("| Run | Time | Processor time | Peak memory | Passages |\n|---|---|---|---|---|")
         book = long_pdf(options.pdfs, LONG_PAGES, scratch / "book")
         ours = report(f"A PDF of {LONG_PAGES:,} pages", ingest(book))
         ratios = {

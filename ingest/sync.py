@@ -1,6 +1,7 @@
 """Brings the index into line with files, folders and web pages."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -59,7 +60,9 @@ def sync(
         IndexWriter(
             settings, rebuild=rebuild, on_wait=progress.waiting, on_progress=progress.embedded
         ) as index,
-        TemporaryDirectory(prefix="voice-rag-") as downloads,
+        TemporaryDirectory(prefix="voice-rag-")
+        if any(map(is_url, targets))
+        else nullcontext("") as downloads,
     ):
         indexed = dict(index.sources)
         sightings = _survey(targets, indexed, settings.home, Path(downloads))

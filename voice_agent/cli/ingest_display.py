@@ -91,5 +91,6 @@ def short(source: str) -> str:
 
 def printable(text: str) -> str:
     """Without control codes from a file's name or a server, or letters that the terminal cannot show."""
-    text = text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding)
+    encoding = sys.stdout.encoding or "utf-8"  # The progress bar's stand-in for the stream has none.
+    text = text.encode(encoding, "replace").decode(encoding)
     return "".join(character if character.isprintable() else "?" for character in text)

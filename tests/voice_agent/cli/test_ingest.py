@@ -36,6 +36,15 @@ def test_json_is_one_line_a_file_and_one_failure_among_many_exits_1(tmp_path):
     }
 
 
+def test_a_terminal_shows_progress_and_json_stays_clean(run, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    write("fees.md", "The late fee is 4%.")
+    status, output, shown = run("ingest", "--json", "fees.md")
+    assert (status, json.loads(output)["status"]) == (0, "added")
+    assert "Reading fees.md" in shown and "Embedding passages" in shown
+
+
 def test_documents_are_ingested_listed_rebuilt_and_removed(run):
     assert "Nothing is indexed" in run("docs", "list")[1]
     write("[red]fees.md", "The late fee is 4%.")
