@@ -63,8 +63,9 @@ class LiveKitServer:
                 "use_external_ip": False,
                 "enable_loopback_candidate": True,
                 "ips": {"includes": [f"{LOOPBACK}/32"]},
-                # With none named, it sends every client to Google's and Twilio's STUN servers.
-                "stun_servers": [f"{LOOPBACK}:{self._media_port}"],
+                # With none named, it sends every client to Google's and Twilio's STUN servers. So we name
+                # a dead end. The media port won't do: clients take no media from their STUN server's address.
+                "stun_servers": [f"{LOOPBACK}:{self._port}"],
             },
         }
 

@@ -1,6 +1,7 @@
 """The page and the worker in one process, sharing one copy of each model."""
 
 import asyncio
+import logging
 import socket
 from contextlib import nullcontext, suppress
 
@@ -23,6 +24,9 @@ async def serve(
     own_server: Supervisor | None,
     banner: str,
 ) -> None:
+    # LiveKit's media library reports each ordinary hang-up as an error.
+    logging.getLogger("livekit").setLevel(logging.CRITICAL)
+    logging.getLogger("livekit.agents").setLevel(logging.ERROR)
     switchboard = Switchboard(runtime.settings.max_calls)
     worker = Worker(runtime, livekit, switchboard) if livekit else None
     if worker and own_server:

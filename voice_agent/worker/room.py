@@ -1,76 +1,81 @@
 """One call in one LiveKit room."""
 
 import asyncio
+import logging
 from contextlib import suppress
 
-from livekit import rtc
-from livekit.agents import AutoSubscribe, JobContext
+from livekit.agents import JobContext, utils
 
 from retrieval.types import Filters
 from voice_agent.call import Call
-from voice_agent.events import Answered, Answering, Event
+from voice_agent.events import Answered, Answering, Ended, Event
 from voice_agent.runtime import Runtime
 from voice_agent.web.messages import TOPIC, encode
 from voice_agent.worker.switchboard import Switchboard
+
+logger = logging.getLogger(__name__)
 
 ARRIVAL_SECONDS = 60
 RETURN_SECONDS = 15
 """How long a call waits for a caller who dropped out without hanging up."""
 
 
-async def hold_call(job: JobContext, runtime: Runtime, switchboard: Switchboard, filters: Filters) -> None:
-    room = job.room
-    await job.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
-    try:
-        caller = (await asyncio.wait_for(job.wait_for_participant(), ARRIVAL_SECONDS)).identity
-    except (TimeoutError, RuntimeError):  # The room closed first.
-        return
+class RoomCall:
+    """Ends when the call does, when the caller is gone, or when the framework ends the job."""
 
-    events: asyncio.Queue[Event] = asyncio.Queue()
-    on_event = switchboard.counting(events.put_nowait)
-    call = Call(runtime, call_id=job.job.id, caller_id=caller, filters=filters, on_event=on_event)
-    with switchboard.holding(call, "room"):
-        publisher = asyncio.create_task(_publish_turns(room, caller, events))
-        ends = [asyncio.create_task(end) for end in (_talk(call, room), _until_gone(room, caller))]
+    def __init__(self, job: JobContext, runtime: Runtime, switchboard: Switchboard, filters: Filters) -> None:
+        self._job, self._room = job, job.room
+        self._events: asyncio.Queue[Event] = asyncio.Queue()
+        self._ours_to_close = False
+        self._task = asyncio.create_task(self._hold(runtime, switchboard, filters))
+        self._task.add_done_callback(lambda _: job.shutdown())
+
+    async def aclose(self) -> None:
+        await utils.aio.cancel_and_wait(self._task)
+        if self._ours_to_close:
+            await self._job.delete_room()
+
+    @utils.log_exceptions(logger=logger)
+    async def _hold(self, runtime: Runtime, switchboard: Switchboard, filters: Filters) -> None:
         try:
-            done, _ = await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
+            caller = (await asyncio.wait_for(self._job.wait_for_participant(), ARRIVAL_SECONDS)).identity
+        except (TimeoutError, RuntimeError):  # The second is the room closing first.
+            return
+        on_event = switchboard.counting(self._events.put_nowait)
+        call = Call(runtime, call_id=self._job.job.id, caller_id=caller, filters=filters, on_event=on_event)
+        with switchboard.holding(call, "room"):
+            talk = asyncio.create_task(self._talk_until_gone(call, caller))
+            try:
+                await self._publish(caller)
+            finally:
+                await utils.aio.cancel_and_wait(talk)
+                await call.aclose()
+        # Closing the room is what hangs up a telephone. A room that others are in is left to them.
+        self._ours_to_close = self._room.isconnected() and set(self._room.remote_participants) <= {caller}
+
+    @utils.log_exceptions(logger=logger)
+    async def _talk_until_gone(self, call: Call, caller: str) -> None:
+        changed = asyncio.Event()
+        self._room.on("participant_connected", lambda _: changed.set())
+        self._room.on("participant_disconnected", lambda _: changed.set())
+        try:
+            await asyncio.wait_for(call.start(room=self._room), ARRIVAL_SECONDS)
+            while True:
+                here = caller in self._room.remote_participants
+                await asyncio.wait_for(changed.wait(), None if here else RETURN_SECONDS)
+                changed.clear()
+        except TimeoutError:
+            logger.info("The caller in room %s is gone.", self._room.name)
         finally:
-            for end in ends:
-                end.cancel()
             await call.aclose()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(events.join(), 1)
-            publisher.cancel()
-            # Closing the room is what hangs up a telephone. A room that others are in is not ours to close.
-            if room.isconnected() and set(room.remote_participants) <= {caller}:
-                await job.delete_room()
 
-
-async def _talk(call: Call, room: rtc.Room) -> None:
-    await call.start(room=room)
-    await call.wait_closed()
-
-
-async def _until_gone(room: rtc.Room, caller: str) -> None:
-    changed = asyncio.Event()
-    for name in ("participant_connected", "participant_disconnected", "disconnected"):
-        room.on(name, lambda _: changed.set())
-    with suppress(TimeoutError):
-        while room.isconnected():
-            await asyncio.wait_for(
-                changed.wait(), None if caller in room.remote_participants else RETURN_SECONDS
-            )
-            changed.clear()
-
-
-async def _publish_turns(room: rtc.Room, caller: str, events: asyncio.Queue[Event]) -> None:
-    """Lines and states reach the room through LiveKit's own streams. Sources and timings have none."""
-    while True:
-        event = await events.get()
-        if isinstance(event, Answering | Answered) and caller in room.remote_participants:
-            with suppress(ConnectionError):
-                await room.local_participant.send_text(
-                    encode(event), topic=TOPIC, destination_identities=[caller]
-                )
-        events.task_done()
+    async def _publish(self, caller: str) -> None:
+        """Until the call ends, send the events that LiveKit has no standard stream for."""
+        event = None
+        while not isinstance(event, Ended):
+            event = await self._events.get()
+            if isinstance(event, Answering | Answered | Ended) and caller in self._room.remote_participants:
+                with suppress(ConnectionError, TimeoutError):
+                    async with asyncio.timeout(5):
+                        me = self._room.local_participant
+                        await me.send_text(encode(event), topic=TOPIC, destination_identities=[caller])

@@ -23,6 +23,7 @@ def run_worker(settings: Settings, *, debug: bool) -> None:
         asyncio.run(livekit.check())
         with own_mlflow(settings), Runtime.open(settings) as runtime:
             runtime.print_parts()
+            logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
             for name in ("livekit.agents", "voice_agent"):
                 logging.getLogger(name).setLevel(logging.DEBUG if debug else logging.INFO)
             asyncio.run(_serve(runtime, livekit, listener))

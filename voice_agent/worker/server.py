@@ -8,14 +8,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import aiohttp
-from livekit.agents import AgentServer, JobContext, JobExecutorType, JobRequest
+from livekit.agents import AgentServer, AutoSubscribe, JobContext, JobExecutorType, JobRequest
 
 from retrieval.filters import parse_boundary
 from voice_agent.errors import VoiceRagError
 from voice_agent.runtime import Runtime
 from voice_agent.web.tokens import LiveKit
 from voice_agent.worker.dispatch import room_filter
-from voice_agent.worker.room import hold_call
+from voice_agent.worker.room import RoomCall
 from voice_agent.worker.switchboard import Switchboard
 
 logger = logging.getLogger(__name__)
@@ -103,11 +103,13 @@ class Worker:
         await request.accept(identity=f"agent-{self._livekit.agent_name or 'voice-rag'}")
 
     async def _serve(self, job: JobContext) -> None:
+        await job.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
         name = job.job.room.name
+        call = RoomCall(job, self._runtime, self._switchboard, room_filter(job.job, self._own_filter))
         self._rooms.add(name)
-        try:
-            filters = room_filter(job.job, self._own_filter)
-            await hold_call(job, self._runtime, self._switchboard, filters)
-        finally:
+
+        async def leave() -> None:
             self._rooms.discard(name)
-            job.shutdown()
+            await call.aclose()
+
+        job.add_shutdown_callback(leave)

@@ -183,5 +183,11 @@ $("unlock").onsubmit = (event) => {
   event.preventDefault();
   request("unlock", $("key").value).then(load, (error) => notify(error.message));
 };
+// When a notice or a phone's keyboard takes room, the latest lines stay in view.
+let height = 0;
+new ResizeObserver(() => {
+  if ($("welcome").hidden) main.scrollTop += Math.max(0, height - main.clientHeight);
+  height = main.clientHeight;
+}).observe(main);
 navigator.mediaDevices?.addEventListener("devicechange", listMicrophones);
 load();

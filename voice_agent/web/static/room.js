@@ -2,61 +2,39 @@
 
 import { request } from "./api.js";
 
+/** A stream breaks off when the agent or the server goes, which the room's own events report. */
+function ignoreCutOff(error) {
+  if (error.name !== "DataStreamError") throw error;
+}
+
 export class RoomLine {
   label = "LiveKit room";
   #room = new LivekitClient.Room({ stopLocalTrackOnUnpublish: false });
   #speaker = new Audio();
-  #published = null;
+  #context = new AudioContext();
+  #track;
   #closed = false;
 
   constructor(emit, topic) {
-    const { RoomEvent } = LivekitClient;
-    const room = this.#room;
-    const showState = () => {
-      const agent = [...room.remoteParticipants.values()].find((participant) => participant.isAgent);
-      emit({ type: "state", state: agent?.attributes["lk.agent.state"] ?? "initializing" });
-    };
-    room
-      .on(RoomEvent.ParticipantConnected, showState)
-      .on(RoomEvent.ParticipantDisconnected, showState)
-      .on(RoomEvent.ParticipantAttributesChanged, showState)
-      .on(RoomEvent.Connected, showState)
-      .on(RoomEvent.Reconnected, showState)
-      .on(RoomEvent.SignalReconnecting, () => emit({ type: "state", state: "reconnecting" }))
-      .on(RoomEvent.Reconnecting, () => emit({ type: "state", state: "reconnecting" }))
-      .on(RoomEvent.Disconnected, (reason) => {
-        emit({ type: reason === LivekitClient.DisconnectReason.ROOM_DELETED ? "ended" : "lost" });
-      })
-      .on(RoomEvent.TrackSubscribed, (track) => {
-        track.attach(this.#speaker);
-        emit({ type: "voice", stream: new MediaStream([track.mediaStreamTrack]) });
-      });
-
-    room.registerTextStreamHandler(topic, async (reader) => emit(JSON.parse(await reader.readAll())));
-    room.registerTextStreamHandler("lk.transcription", async (reader, { identity }) => {
-      // The caller's words come whole, again and again. The agent's come once, a few at a time.
-      const { attributes } = reader.info;
-      const role = identity === room.localParticipant.identity ? "user" : "assistant";
-      const line = { type: "line", id: attributes["lk.segment_id"], role, text: "", final: false };
-      for await (const words of reader) {
-        line.text += words;
-        emit(line);
-      }
-      emit({ ...line, final: role === "assistant" || attributes["lk.transcription_final"] === "true" });
-    });
+    this.#followState(emit);
+    this.#followText(emit, topic);
   }
 
   async connect() {
     const { server_url, participant_token } = await request("api/token", "{}");
-    if (!this.#closed) await this.#room.connect(server_url, participant_token, { peerConnectionTimeout: 6000 });
+    if (this.#closed) return;
+    await this.#room.connect(server_url, participant_token, { peerConnectionTimeout: 6000 });
+    // The server takes seconds to announce a caller who publishes nothing, and until then the agent ignores
+    // what they type. So silence stands in for the microphone.
+    const silence = new ConstantSourceNode(this.#context, { offset: 0 });
+    const { stream } = silence.connect(new MediaStreamAudioDestinationNode(this.#context, { channelCount: 1 }));
+    silence.start();
+    const options = { source: "microphone", dtx: false, forceStereo: false };
+    ({ track: this.#track } = await this.#room.localParticipant.publishTrack(stream.getTracks()[0], options));
   }
 
-  async listenTo(track) {
-    if (this.#published) return this.#published.track.replaceTrack(track);
-    this.#published = await this.#room.localParticipant.publishTrack(track, {
-      source: LivekitClient.Track.Source.Microphone,
-      dtx: false,
-    });
+  listenTo(track) {
+    return this.#track.replaceTrack(track);
   }
 
   type(text) {
@@ -66,5 +44,61 @@ export class RoomLine {
   close() {
     this.#closed = true;
     this.#room.disconnect();
+    this.#context.close();
+  }
+
+  #followState(emit) {
+    const { ConnectionState, DisconnectReason, RoomEvent } = LivekitClient;
+    const room = this.#room;
+    let heard = false;
+    const report = () => {
+      if (room.state !== ConnectionState.Connected) return;
+      const agent = [...room.remoteParticipants.values()].find((participant) => participant.isAgent);
+      emit({ type: "state", state: (heard && agent?.attributes["lk.agent.state"]) || "initializing" });
+    };
+    room
+      .on(RoomEvent.Connected, report)
+      .on(RoomEvent.Reconnected, report)
+      .on(RoomEvent.ParticipantConnected, report)
+      .on(RoomEvent.ParticipantDisconnected, report)
+      .on(RoomEvent.ParticipantAttributesChanged, report)
+      .on(RoomEvent.LocalTrackSubscribed, () => {
+        heard = true;
+        report();
+      })
+      .on(RoomEvent.SignalReconnecting, () => emit({ type: "state", state: "reconnecting" }))
+      .on(RoomEvent.Reconnecting, () => {
+        heard = false;
+        emit({ type: "state", state: "reconnecting" });
+      })
+      .on(RoomEvent.Disconnected, (reason) => {
+        emit({ type: reason === DisconnectReason.ROOM_DELETED ? "ended" : "lost" });
+      })
+      .on(RoomEvent.TrackSubscribed, (track) => {
+        track.attach(this.#speaker);
+        emit({ type: "voice", stream: new MediaStream([track.mediaStreamTrack]) });
+      });
+  }
+
+  #followText(emit, topic) {
+    const room = this.#room;
+    room.registerTextStreamHandler(topic, (reader) => {
+      reader.readAll().then((text) => emit(JSON.parse(text)), ignoreCutOff);
+    });
+    room.registerTextStreamHandler("lk.transcription", async (reader, { identity }) => {
+      // The caller's words come whole, again and again. The agent's come once, a few at a time.
+      const { attributes } = reader.info;
+      const role = identity === room.localParticipant.identity ? "user" : "assistant";
+      const line = { type: "line", id: attributes["lk.segment_id"], role, text: "", final: false };
+      try {
+        for await (const words of reader) {
+          line.text += words;
+          emit(line);
+        }
+      } catch (error) {
+        ignoreCutOff(error);
+      }
+      emit({ ...line, final: role === "assistant" || attributes["lk.transcription_final"] === "true" });
+    });
   }
 }

@@ -84,9 +84,10 @@ export class Transcript {
 }
 
 function showSources(list, passages) {
-  // Drawing the same passages again would close the one that the caller is reading.
+  // Drawing them again would close the one that the caller is reading.
   const drawn = [...list.querySelectorAll("blockquote")].map((quote) => quote.textContent);
-  if (String(drawn) === String(passages.map((passage) => passage.text))) return;
+  const same = drawn.length === passages.length && passages.every(({ text }) => drawn.includes(text));
+  if (same && list.querySelector("[open]")) return;
   const sources = passages.map(source);
   const rest = sources.length > SOURCES_SHOWN + 1 ? sources.splice(SOURCES_SHOWN) : [];
   list.replaceChildren(...sources);
@@ -112,6 +113,7 @@ function source({ source, heading, page, text }) {
 
 function showTiming(timing, { timings_ms: ms, reused }) {
   timing.hidden = !("first_audio" in ms);
+  if (timing.hidden) return;
   timing.querySelector(".total").textContent = `${reused ? "Reused" : "Replied"} in ${duration(ms.first_audio)}`;
   const [bar, legend] = [timing.querySelector(".stages"), timing.querySelector(".legend")];
   bar.replaceChildren();
