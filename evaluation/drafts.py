@@ -26,6 +26,7 @@ Reply with JSON alone:
 """
 _FIGURE = re.compile(r"\$\d[\d,]*(?:\.\d+)?(?<!,)|\b\d+(?:\.\d+)?%|\b\d+ (?:business )?(?:days|months|years)")
 _SENTENCE = re.compile(r"[A-Z][^|\n]{30,300}?[.!](?=\s+[A-Z]|\s*$)", re.MULTILINE)
+_NUMBERING = re.compile(r"^(?:Step )?(?:[\d.]+|[A-Z])[.):] ")
 _CLAIM = re.compile(r"((?:The|A|An|Your) [\w' -]{3,60}?) (is|are) ")
 
 
@@ -69,7 +70,10 @@ def _by_rule(passage: Passage) -> _Drafted | None:
     for sentence in sentences:
         if (claim := _CLAIM.match(sentence)) and (figure := _FIGURE.match(sentence, claim.end())):
             return _Drafted(question=f"What {claim[2]} {claim[1][0].lower()}{claim[1][1:]}?", fact=figure[0])
-    return _Drafted(question=f"What can you tell me about {heading.rstrip('.:')}?") if heading else None
+    topic = re.sub(r"\b[A-Z][a-z]+", lambda word: word[0].lower(), _NUMBERING.sub("", heading)).rstrip(".:")
+    if not topic or re.search(r"[,!]", topic):
+        return None
+    return _Drafted(question=f"What can you tell me about {topic}?")
 
 
 def complaint(trace_id: str, question: str, answer: str, earlier: Sequence[tuple[str, str]]) -> Row:

@@ -2,6 +2,7 @@
 
 import os
 import ssl
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -76,23 +77,28 @@ class Backend:
             self._identified = True
         return self._experiment
 
-    def _find_experiment(self) -> Experiment | None:
+    def _find_experiment(self, create: bool = True) -> Experiment | None:
         """MLflow takes no spans without an experiment, so one is found or made by the service's name."""
         api, name = f"{self.name}/api/2.0/mlflow/experiments", self._settings.service_name
-        if chosen := self._settings.trace_headers.get(EXPERIMENT_HEADER):
-            return Experiment(self.name, chosen)
         try:
-            found = self._client.get(f"{api}/get-by-name", params={"experiment_name": name}).json()
+            response = self._client.get(f"{api}/get-by-name", params={"experiment_name": name})
+            if response.status_code in (502, 503, 504):
+                raise self._unreachable(response.reason_phrase)
+            found = response.json()
+        except (ValueError, httpx.RemoteProtocolError):
+            return None
         except httpx.HTTPError as error:
             raise self._unreachable(error) from error
-        except ValueError:
-            return None
+        chosen = self._settings.trace_headers.get(EXPERIMENT_HEADER)
         match found:
             case {"experiment": {"experiment_id": identifier}}:
-                return Experiment(self.name, identifier)
-            case {"error_code": "RESOURCE_DOES_NOT_EXIST"}:
-                created = self._request("POST", f"{api}/create", json={"name": name})
-                return Experiment(self.name, created.json()["experiment_id"])
+                return Experiment(self.name, chosen or identifier)
+            case {"error_code": _} if chosen:
+                return Experiment(self.name, chosen)
+            case {"error_code": "RESOURCE_DOES_NOT_EXIST"} if create:
+                with suppress(RefusedError):  # Another worker has just made it.
+                    self._request("POST", f"{api}/create", json={"name": name})
+                return self._find_experiment(create=False)
         return None
 
     def export(self, request: bytes) -> None:

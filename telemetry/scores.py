@@ -31,7 +31,8 @@ def live_scores(turn: Turn) -> dict[str, float | bool]:
     if turn.status != "small_talk":
         scores["answered"] = turn.status == "answered"
     if (grounded := groundedness(turn)) is not None:
-        scores["groundedness"] = round(grounded, 3)
+        # MLflow's UI takes an assessment called "groundedness" for its own judge's yes or no.
+        scores["grounded_share"] = round(grounded, 3)
     if turn.checks:
         scores["figures_supported"] = not any(check.unsupported for check in turn.checks)
     return scores

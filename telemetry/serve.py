@@ -24,7 +24,7 @@ QUIET_MLFLOW = {
 
 
 def serve(home: Path, experiment: str, port: int) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _exit_with_parent()
     with server_lock(home):
         last = Address.last(home)
         listener = _listen([port] if port else [last.port if last else USUAL_PORT, USUAL_PORT, 0])
@@ -44,8 +44,15 @@ def serve(home: Path, experiment: str, port: int) -> None:
 
 def _exit_with_parent() -> None:
     """The parent holds our standard input open. SQLite's transactions make an abrupt end safe."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    pipe = os.dup(0)
+    # On Windows, a read that is blocked on standard input itself stalls the loading of libraries.
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def wait() -> None:
+        os.read(pipe, 1)
+        os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _listen(ports: list[int]) -> socket.socket:

@@ -102,6 +102,8 @@ class MlflowServer:
         environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         try:
             traces_folder(self._home)
+            if not Address.current(self._home):
+                self.log.write_bytes(b"")
             with self.log.open("ab") as log:
                 self._process = subprocess.Popen(
                     [

@@ -20,11 +20,18 @@ def _check_headers(headers: SecretStr) -> SecretStr:
     return headers
 
 
+def _fits(header: str) -> bool:
+    return header.isascii() and header.strip().isprintable()
+
+
 def _parse_headers(headers: SecretStr) -> dict[str, str]:
     pairs = [unquote(pair).partition("=") for pair in headers.get_secret_value().split(",") if pair.strip()]
-    if not all(name.strip() and equals and (name + value).isascii() for name, equals, value in pairs):
+    if not all(name.strip() and equals and _fits(name + value) for name, equals, value in pairs):
         raise ValueError("write it as name=value,name=value")
     return {name.strip().lower(): value.strip() for name, _, value in pairs}
+
+
+Headers = Annotated[SecretStr, AfterValidator(_check_headers)]
 
 
 class TelemetrySettings(BaseModel):
@@ -40,10 +47,15 @@ class TelemetrySettings(BaseModel):
         validation_alias="OTEL_EXPORTER_OTLP_TRACES_ENDPOINT",
         description="The full URL for traces, where it is not the endpoint followed by /v1/traces.",
     )
-    otlp_headers: Annotated[SecretStr, AfterValidator(_check_headers)] | None = Field(
+    otlp_headers: Headers | None = Field(
         default=None,
         validation_alias="OTEL_EXPORTER_OTLP_HEADERS",
         description="Headers for that backend, as name=value,name=value.",
+    )
+    otlp_traces_headers: Headers | None = Field(
+        default=None,
+        validation_alias="OTEL_EXPORTER_OTLP_TRACES_HEADERS",
+        description="Headers for traces alone, in place of those.",
     )
     otlp_protocol: Literal["http/protobuf", "grpc"] = Field(
         default="http/protobuf",
@@ -80,4 +92,5 @@ class TelemetrySettings(BaseModel):
 
     @property
     def trace_headers(self) -> dict[str, str]:
-        return _parse_headers(self.otlp_headers) if self.otlp_headers else {}
+        headers = self.otlp_traces_headers or self.otlp_headers
+        return _parse_headers(headers) if headers else {}

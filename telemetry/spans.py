@@ -153,7 +153,7 @@ class TraceEncoder:
             INPUTS: dict(call.arguments),
             OUTPUTS: json.dumps([_document(document) for document in call.documents], ensure_ascii=False),
         }
-        retrieval = self._span(tool, "retrieve", "RETRIEVER", (call.start, call.end), attributes, error)
+        retrieval = self._span(tool, "retrieval", "RETRIEVER", (call.start, call.end), attributes, error)
         start = call.start
         for stage, ms in call.stages_ms.items():
             if stage != "total":

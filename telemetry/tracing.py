@@ -132,6 +132,8 @@ class Tracing:
 
     def _store(self, turn: Turn, origin: str) -> None:
         scores = live_scores(turn)
+        if origin != LIVE:
+            scores.pop("answered", None)  # An evaluation knows whether a decline was right.
         turn = self.privacy.apply(turn)
         labels = tags(turn, self.prices.turn(turn), origin)
         summary = Summary(turn.trace_id, turn.call_id, turn.start, turn.question, turn.answer, labels)

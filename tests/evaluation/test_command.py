@@ -76,9 +76,11 @@ def test_a_missed_gate_and_a_worse_question_exit_1(mlflow):
 
 
 def test_a_spoken_question_goes_through_recognition(mlflow):
-    Path("q.csv").write_text("question,facts\nWhat is an escrow account?,property taxes\n")
+    Path("q.csv").write_text(
+        "question,sources\nI need the minimum credit score for a conventional loan.,loan-programmes.md\n"
+    )
     (result,) = json.loads(evaluate("q.csv", "--spoken", "--json").stdout)["results"]
-    assert result["scores"]["facts"] == 1
+    assert result["scores"]["hit_at_5"] == 1
     assert "whisper" in mlflow.info(result["trace_id"])["tags"]["stt_model"]
 
 

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -145,6 +146,17 @@ def test_a_port_in_use_is_named_if_chosen_and_otherwise_avoided(collector, home)
     with MlflowServer.start(TelemetrySettings(), home) as server:
         assert server.url != collector.url
     assert Address.current(home) is None
+
+
+def test_a_second_server_takes_over_when_the_first_ends(home):
+    first = MlflowServer.start(TelemetrySettings(), home)
+    token = Address.current(home).token
+    with MlflowServer.start(TelemetrySettings(), home) as second:
+        first.stop()
+        while not (address := Address.current(home)) or address.token == token:
+            second.check()
+            time.sleep(0.05)
+        assert second.url == address.url
 
 
 def test_mlflow_ends_when_its_parent_is_killed(home):

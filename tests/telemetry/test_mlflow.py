@@ -15,8 +15,8 @@ from tests.telemetry.turns import ANSWER, PASSAGE, QUESTION, usual_turn
 def test_a_turn_reads_well_in_the_embedded_mlflow(mlflow_server, open_tracing):
     turn, tracing = usual_turn(interrupted=True), open_tracing(home=mlflow_server.home)
     tracing.record(turn)
-    scores = mlflow_server.scores(turn.trace_id, "answered", "groundedness", "figures_supported")
-    assert scores == {"answered": True, "groundedness": 1, "figures_supported": True}
+    scores = mlflow_server.scores(turn.trace_id, "answered", "grounded_share", "figures_supported")
+    assert scores == {"answered": True, "grounded_share": 1, "figures_supported": True}
     trace = mlflow_server.trace(turn.trace_id)
     assert (trace.info.request_preview, trace.info.response_preview, trace.info.state) == (
         QUESTION,
@@ -36,7 +36,7 @@ def test_a_turn_reads_well_in_the_embedded_mlflow(mlflow_server, open_tracing):
         "turn": "AGENT",
         "listen": "TASK",
         "query_info": "TOOL",
-        "retrieve": "RETRIEVER",
+        "retrieval": "RETRIEVER",
         "embed": "EMBEDDING",
         "search": "TASK",
         "rerank": "RERANKER",
@@ -103,6 +103,20 @@ def test_a_shared_mlflow_gives_every_workers_turns_as_their_own_records_do(mlflo
 
     assert facts(shared) == facts(past_turns(TelemetrySettings(), home))
     assert {turn.trace_id: turn.helpful for turn in shared} == {first.trace_id: None, second.trace_id: False}
+
+
+def test_mlflows_own_header_chooses_the_experiment(mlflow_server, open_tracing):
+    chosen = open_tracing(mlflow_server.url, service_name=secrets.token_hex(4)).backend.connect().id
+    turn, tracing = (
+        usual_turn(),
+        open_tracing(mlflow_server.url, otlp_traces_headers=f"x-mlflow-experiment-id={chosen}"),
+    )
+    tracing.record(turn)
+    assert (
+        mlflow_server.wait(turn.trace_id)["trace_location"]["mlflow_experiment"]["experiment_id"]
+        == chosen
+        != "0"
+    )
 
 
 def test_a_second_server_on_a_home_shares_the_first(mlflow_server, open_tracing):

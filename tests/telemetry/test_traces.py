@@ -126,6 +126,6 @@ def test_broken_text_does_not_lose_the_trace(export):
 
 
 def test_groundedness_falls_with_words_that_no_passage_holds():
-    assert live_scores(usual_turn()) == {"answered": True, "groundedness": 1, "figures_supported": True}
-    assert live_scores(usual_turn(QUESTION, "Insurance ends after 12 winters."))["groundedness"] == 0.4
+    assert live_scores(usual_turn()) == {"answered": True, "grounded_share": 1, "figures_supported": True}
+    assert live_scores(usual_turn(QUESTION, "Insurance ends after 12 winters."))["grounded_share"] == 0.4
     assert live_scores(usual_turn(status="declined", checks=())) == {"answered": False}

@@ -34,7 +34,10 @@ def evaluate(
     draft: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, help="Score nothing: add up to N questions drafted from the documents."
+            metavar="N",
+            min=1,
+            max=10_000,
+            help="Score nothing: add up to N questions drafted from the documents.",
         ),
     ] = None,
     from_feedback: Annotated[

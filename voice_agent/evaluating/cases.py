@@ -1,13 +1,19 @@
 """Adding questions to a set, from the documents and from callers' thumbs."""
 
-from collections import defaultdict
+import sys
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from evaluation import drafts
 from evaluation.results import Passage
+from retrieval.filters import Scope, parse_boundary
+from retrieval.library import has_documents
+from retrieval.stores.shelf import open_shelf
 from telemetry.history import past_turns
-from voice_agent.errors import VoiceRagError
+from voice_agent.errors import UsageError, VoiceRagError
+from voice_agent.sample import sample_settings
 from voice_agent.settings import Settings
 
 _EARLIER_TURNS = 4
@@ -28,14 +34,26 @@ def _complaints(settings: Settings) -> Iterator[drafts.Row]:
         earlier.append((turn.question, turn.answer))
 
 
-def _drafted(settings: Settings, count: int) -> list[drafts.Row]:
-    from voice_agent.runtime import Runtime
+def _passages(settings: Settings, count: int) -> Iterator[Passage]:
+    """Spread evenly over the documents that a call may search, and within each."""
+    if not (own := has_documents(settings)):
+        print("Drafting from the sample handbook, until you run `voice-rag ingest PATH`.", file=sys.stderr)
+    scope = Scope().narrowed(parse_boundary(settings.filter if own else ""))
+    with closing(open_shelf(settings if own else sample_settings(settings))) as shelf:
+        snapshot = shelf.open()
+        if not (sources := sorted(snapshot.contents(scope).sources)):
+            raise UsageError("No ingested document is there to draft from. Check `voice-rag docs list`.")
+        shares = Counter(sources[n * len(sources) // count] for n in range(count))
+        for source, share in shares.items():
+            found = snapshot.passages(source)
+            for place in sorted(
+                {(2 * n + 1) * len(found) // (2 * share) for n in range(share)} if found else ()
+            ):
+                yield Passage(source, found[place].heading, found[place].text)
 
-    with Runtime.open(settings, speech=False) as runtime:
-        runtime.print_parts()
-        passages = [
-            Passage(found.source, found.heading, found.text) for found in runtime.library.sample(count)
-        ]
+
+def _drafted(settings: Settings, count: int) -> list[drafts.Row]:
+    passages = list(_passages(settings, count))
     if not settings.openai_api_key and not settings.openai_base_url:
         return drafts.draft(passages)
 
