@@ -1,4 +1,4 @@
-"""What the benchmarks of calls share: a runtime on given documents, and simulated providers in their own process."""
+"""What the benchmarks of calls share: an index, simulated providers, and threads to call from."""
 
 import asyncio
 import multiprocessing

@@ -30,14 +30,17 @@ With `--json`, standard output holds one JSON object a line, and nothing else.
 
 | Command | Fields |
 |---|---|
-| `search` | `id`, `status` (`found`, `no_match`, `unavailable`), `passages`, `timings_ms` (`total`, and each stage) |
-| `ask` | `id`, `transcript`, `answer`, `status` (`answered`, `declined`, `small_talk`, `unavailable`), `passages`, \
-`timings_ms` (`first_audio`, and the stages that add up to it), `trace_id`, `interrupted`, `reused`, `faults` |
-| `ingest` | `source`, `status` (`added`, `updated`, `unchanged`, `removed`, `skipped`, `failed`), `passages`, `reason` |
+| `search` | `id`, `status` (`found`, `no_match`, `unavailable`), `passages`, \
+`timings_ms` (`total`, and each stage) |
+| `ask` | `id`, `transcript`, `answer`, `status` (`answered`, `declined`, `small_talk`, `unavailable`), \
+`passages`, `timings_ms` (`first_audio`, and the stages that add up to it), \
+`trace_id`, `interrupted`, `reused`, `faults` |
+| `ingest` | `source`, `status` (`added`, `updated`, `unchanged`, `removed`, `skipped`, `failed`), \
+`passages`, `reason` |
 
-A passage has `source`, `page` (from 1, or null), `heading`, `text` and `score`. `search` lists the nearest passages
-even with `no_match`. A `--batch` row has `id`, a `question` or an `audio` path, and optionally `history` as
-`[{"role", "text"}]`; other fields are ignored.
+A passage has `source`, `page` (from 1, or null), `heading`, `text` and `score`. `search` lists the nearest
+passages even with `no_match`. A `--batch` row has `id`, a `question` or an `audio` path, and optionally
+`history` as `[{"role", "text"}]`; other fields are ignored.
 """
 
 
@@ -63,7 +66,7 @@ def settings(group):
 def reference_page():
     parts = [OPENING, "## Commands\n", *commands(typer.main.get_command(app), "voice-rag")]
     parts.append(
-        "## Settings\n\nFrom the environment, or else `.env` in the working folder. An empty value means unset.\n"
+        "## Settings\n\nFrom the environment, or else `.env` in the working folder. Empty means unset.\n"
     )
     for title, group in GROUPS.items():
         rows = [

@@ -50,7 +50,7 @@ class PushedInput(io.AudioInput):
 
 
 class PacedOutput(io.AudioOutput):
-    """Hands speech to `play` in real time and barely ahead, so that a pause or interruption is heard at once."""
+    """Hands speech to `play` in real time and barely ahead, so that it can be stopped at once."""
 
     def __init__(self, play: Callable[[bytes], None], *, real_time: bool = True) -> None:
         super().__init__(

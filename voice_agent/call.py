@@ -54,7 +54,7 @@ class Call:
         listens: bool = True,
         echo_warmup: float | None = None,
     ) -> None:
-        """`filters` narrow the operator's. For `echo_warmup` seconds of its first speech, the agent is deaf."""
+        """`filters` narrow the operator's. It is deaf for its first `echo_warmup` seconds of speech."""
         self.id = call_id or utils.shortuuid("call-")
         self._settings, self._on_event = runtime.settings, on_event
         self._ledger = Ledger(runtime, self.id, caller_id, self._on_turn)

@@ -66,9 +66,7 @@ class Runtime:
         self.extensions = extensions or load_extensions(settings.extensions)
         self.speech: SpeechModels | None = None
         self.using_sample = False
-        self.answers = AnswerStore()
-        self.model_health = ModelHealth(settings.llm_patience)
-        self.interim_lag = Pace(guess=0.25)
+        self.forget()
         self._libraries: list[Library] = []
         self._closed = threading.Event()
 
@@ -112,6 +110,12 @@ class Runtime:
     @property
     def has_model(self) -> bool:
         return bool(self.settings.openai_api_key or self.settings.openai_base_url or self.extensions.llm)
+
+    def forget(self) -> None:
+        """Start afresh with what calls pass on to later ones: stored answers, and how providers behave."""
+        self.answers = AnswerStore()
+        self.model_health = ModelHealth(self.settings.llm_patience)
+        self.interim_lag = Pace(guess=0.25)
 
     def query_info(self, filters: Filters | None = None) -> QueryInfo:
         return QueryInfo(lambda: self.library.scoped(filters))

@@ -45,13 +45,13 @@ class CallSettings(BaseModel):
     llm_model: str = Field(default="gpt-5.6-luna", description="The answering model.")
     reasoning_effort: Effort | None = Field(
         default=None,
-        description="none, minimal, low, medium or high. Unset: none for GPT-5.1 and later, and not sent to others.",
+        description="none, minimal, low, medium or high. Unset: none from GPT-5.1 on, else not sent.",
     )
     llm_patience: float = Field(
         default=2.4,
         gt=0,
         le=60,
-        description="The least seconds to wait for the model's first word. The wait grows for a slower model.",
+        description="The least seconds to wait for the model's first word. It grows for a slower model.",
     )
     cartesia_api_key: SecretStr | None = Field(
         default=None,

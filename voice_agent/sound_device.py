@@ -22,7 +22,7 @@ def sound_device_names() -> str:
         import sounddevice
     except OSError as error:
         raise NoSoundDevice(
-            "No sound device: install PortAudio (libportaudio2 on Debian and Ubuntu)."
+            "No sound device: install PortAudio (libportaudio2 on Debian), or use `console --text`."
         ) from error
     try:
         sounddevice.check_input_settings(channels=1, dtype="int16", samplerate=CALLER_RATE)

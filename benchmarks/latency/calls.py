@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 
 import aiohttp
 from livekit.agents import AgentSession
@@ -33,7 +34,15 @@ class Timed:
     gaps: list[float] = field(default_factory=list)
 
 
-async def call_product(runtime: Runtime, clips: Sequence[Clip], *, patient: bool = False) -> list[Timed]:
+async def call_product(
+    runtime: Runtime,
+    clips: Sequence[Clip],
+    *,
+    patient: bool = False,
+    listens_for: float = inf,
+    turn_every: float = 0,
+) -> list[Timed]:
+    """A patient caller hears answers in real time, for `listens_for` seconds at most."""
     turns: list[Turn] = []
 
     def on_event(event: Event) -> None:
@@ -43,7 +52,9 @@ async def call_product(runtime: Runtime, clips: Sequence[Clip], *, patient: bool
     call = Call(runtime, on_event=on_event)
     async with Caller(patient=patient) as caller:
         await call.start(audio_in=caller.microphone, audio_out=caller.ear, greet=False)
-        timed = await _converse(call.session, caller, clips, lambda: turns[-1] if turns else None)
+        timed = await _converse(
+            call.session, caller, clips, lambda: turns[-1] if turns else None, listens_for, turn_every
+        )
         await call.aclose()
     return timed
 
@@ -66,16 +77,21 @@ async def call_baseline(
 
 
 async def _converse(
-    session: AgentSession[None], caller: Caller, clips: Sequence[Clip], last_turn: Callable[[], Turn | None]
+    session: AgentSession[None],
+    caller: Caller,
+    clips: Sequence[Clip],
+    last_turn: Callable[[], Turn | None],
+    listens_for: float = inf,
+    turn_every: float = 0,
 ) -> list[Timed]:
     committed: list[float] = []
     session.on(
         "conversation_item_added",
         lambda e: committed.append(time.monotonic()) if e.item.role == "user" else None,
     )
-    results = []
-    for clip in clips:
-        await asyncio.sleep(_BETWEEN_TURNS)
+    results, start = [], time.monotonic()
+    for number, clip in enumerate(clips):
+        await asyncio.sleep(max(_BETWEEN_TURNS, start + number * turn_every - time.monotonic()))
         caller.listen_afresh()
         ended = await caller.say(clip.pcm)
         timed = Timed(clip, cut_in=caller.first_sound is not None)
@@ -85,6 +101,8 @@ async def _converse(
             timed.seconds = caller.first_sound - ended
             timed.judged_unfinished = committed[-1] - ended > _FULL_WAIT
         while session.current_speech:
+            if time.monotonic() > ended + timed.seconds + listens_for:
+                await session.interrupt()
             await asyncio.sleep(0.05)
         await asyncio.sleep(0.05)
         timed.turn, timed.gaps, caller.gaps = last_turn(), caller.gaps, []

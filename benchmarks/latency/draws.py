@@ -44,7 +44,7 @@ def collection(data: Path | None) -> tuple[Path, list[str]]:
 
 
 def draw_turns(questions: list[str], count: int, seed: int) -> list[Clip]:
-    """A quarter unpunctuated, a tenth revised, a fifth with a pause: half of those where it could have ended."""
+    """A quarter unpunctuated, a tenth revised, a fifth paused: half of those where it could have ended."""
     draw, voices = random.Random(seed), [Piper(name) for name in _VOICES]
     unpunctuated, revised = (set(draw.sample(range(count), round(count * share))) for share in (0.25, 0.1))
     paused = draw.sample(range(count), round(count * 0.2))

@@ -23,7 +23,8 @@ def _admit(request, fault):
 class Ink:
     """Knows a clip by its first samples, and times each event from when the sound behind it arrived.
 
-    `fault` is refuse, hang, stall (after the third word) or drop (there). Unknown speech is heard as `otherwise`.
+    `fault` is refuse, hang, stall or drop; the last two after the third word.
+    Unknown speech is heard as `otherwise`.
     """
 
     def __init__(self, profile):
@@ -96,7 +97,8 @@ class Ink:
 class Sonic:
     """Speaks a tone as long as the words would take.
 
-    `fault` is refuse, error, hang or drop; or, once some audio is out, hang_during, drop_during or error_during.
+    `fault` is refuse, error, hang or drop; or, once some audio is out, hang_during, drop_during or
+    error_during.
     """
 
     def __init__(self, profile):

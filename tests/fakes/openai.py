@@ -40,8 +40,8 @@ def _error(status, code, headers=None):
 class Gpt:
     """Searches if it has no passages, and otherwise answers with sentences of those that it was sent.
 
-    `script` holds replies (text or a `Call`) to give first. `fault` is an HTTP status, hang, hang_once, cut,
-    cut_cleanly, stall, malformed or endless.
+    `script` holds replies (text or a `Call`) to give first. `fault` is an HTTP status, hang,
+    hang_once, cut, cut_cleanly, stall, malformed or endless.
     """
 
     def __init__(self, profile):
@@ -74,9 +74,8 @@ class Gpt:
 
         async def send(delta=None, finish=None, **more):
             choices = [] if delta is None else [{"index": 0, "delta": delta, "finish_reason": finish}]
-            await response.write(
-                f"data: {json.dumps({**header, 'model': body['model'], 'choices': choices, **more})}\n\n".encode()
-            )
+            chunk = {**header, "model": body["model"], "choices": choices, **more}
+            await response.write(f"data: {json.dumps(chunk)}\n\n".encode())
 
         first_token = arrived + self.profile.wait_for_first_token(question, step)
         await asyncio.sleep(first_token - loop.time())

@@ -8,7 +8,7 @@ from livekit.agents import APIStatusError
 
 
 class CartesiaSocket(ClientWebSocketResponse):
-    """An error event says `done`, which the plugin takes for the end of the speech: it would stop in silence."""
+    """An error event says `done`, which the plugin would take for the end of the speech."""
 
     async def receive(self, timeout: float | None = None) -> Any:
         message: WSMessage = await super().receive(timeout)

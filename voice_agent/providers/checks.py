@@ -1,4 +1,4 @@
-"""Asks each hosted provider whether our key and model are good, before a fallback can hide that they are not."""
+"""Asks each hosted provider whether our key and model are good, since a fallback would hide it."""
 
 import asyncio
 import datetime
@@ -60,7 +60,7 @@ async def _check_model(runtime: "Runtime") -> Finding:
                 else {}
             )
             if name not in listed and response.status_code != 401:
-                # Gateways and restricted keys list nothing, and some servers take any name: ask the model itself.
+                # Gateways and restricted keys list nothing, and some servers take any name: ask it.
                 question = [{"role": "user", "content": "Say ok."}]
                 response = await client.post("chat/completions", json={"model": name, "messages": question})
         except httpx.HTTPError:

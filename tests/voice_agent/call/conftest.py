@@ -10,9 +10,6 @@ from tests.fakes import clips
 from tests.fakes.server import Providers
 from tests.voice_agent.call.line import Line
 from voice_agent.extensions import Extensions
-from voice_agent.pace import Pace
-from voice_agent.providers.watched import ModelHealth
-from voice_agent.reuse import AnswerStore
 from voice_agent.runtime import Runtime
 from voice_agent.settings import CallSettings, Settings
 
@@ -40,8 +37,8 @@ def runtime_for(models, providers):
         chosen = CallSettings.model_validate(keys | settings).model_dump(exclude_unset=True)
         runtime.settings = models.settings.model_copy(update=settings | chosen)
         runtime.extensions = extensions or Extensions()
-        runtime.answers, runtime.interim_lag = AnswerStore(), Pace(0.1)
-        runtime.model_health = ModelHealth(runtime.settings.llm_patience)
+        runtime.forget()
+        runtime.interim_lag.note(providers.ink.profile.interim)
         return runtime
 
     return build

@@ -1,5 +1,6 @@
 """`ask`, `search`, `console` and `doctor` on a user's own PDF."""
 
+import builtins
 import json
 import os
 import signal
@@ -18,9 +19,11 @@ from tests.fakes.server import Providers
 from tests.ingest.documents import column, pdf
 from tests.programs import require
 from tests.voice_agent.cli.program import COMMAND, rows, run
+from voice_agent.cli import console as command
 from voice_agent.recordings import CALLER_RATE, frame, read_recording, resample
 from voice_agent.runtime import SpeechModels
 from voice_agent.settings import Settings
+from voice_agent.sound_device import NoSoundDevice
 
 QUESTION = "When does the library close on Sunday?"
 PAGES = [
@@ -134,24 +137,27 @@ def test_doctor_names_what_is_wrong_and_passes_the_rest(env):
     } == {"ok"}
 
 
-def test_with_no_sound_device_the_console_offers_text(env):
-    require("pulseaudio")  # Without ALSA, this machine's devices cannot be hidden.
-    Path("alsa.conf").touch()
-    done = run(
-        "console",
-        env=env | {"ALSA_CONFIG_PATH": str(Path("alsa.conf").resolve()), "PULSE_SERVER": "unix:/none"},
-    )
-    assert done.returncode == 1 and "No sound device" in done.stderr and "console --text" in done.stderr
+def test_with_no_sound_device_the_console_offers_text(monkeypatch):
+    monkeypatch.setattr(builtins, "__import__", without_portaudio)
+    with pytest.raises(NoSoundDevice, match="console --text"):
+        command.console()
+
+
+def without_portaudio(name, *arguments, real=builtins.__import__, **options):
+    if name == "sounddevice":
+        raise OSError("PortAudio library not found")
+    return real(name, *arguments, **options)
 
 
 @pytest.fixture
 def sound_card():
-    """Two null sinks of a private PulseAudio: one plays into the microphone, and the other is the speakers."""
+    """Two null sinks of a private PulseAudio: one feeds the microphone, and one is the speakers."""
     with TemporaryDirectory() as folder:
-        socket = Path(folder, "pulse")
+        socket = Path(folder, "socket")
         modules = [f"module-null-sink sink_name={name} norewinds=1" for name in ("speakers", "room")]
         modules.append(f"module-native-protocol-unix auth-anonymous=1 socket={socket}")
-        Path(folder, "alsa.conf").write_text("pcm.default { type pulse }\nctl.default { type pulse }\n")
+        Path(folder, "alsa").mkdir()
+        Path(folder, "alsa", "asoundrc").write_text("pcm.!default pulse\nctl.!default pulse\n")
         env = {"PULSE_SERVER": f"unix:{socket}", "PULSE_SINK": "speakers", "PULSE_SOURCE": "room.monitor"}
         command = [
             require("pulseaudio"),
@@ -164,7 +170,7 @@ def sound_card():
         with subprocess.Popen(command, env=os.environ | private, stderr=subprocess.DEVNULL) as server:
             while not socket.exists() and server.poll() is None:
                 time.sleep(0.05)
-            yield env | {"ALSA_CONFIG_PATH": f"{folder}/alsa.conf"}
+            yield env | {"XDG_CONFIG_HOME": folder}
             server.terminate()
 
 

@@ -1,0 +1,180 @@
+"""Load, interruption, faults and a long call, on simulated providers with the `published` delays.
+
+python -m benchmarks.calls load|interruption|faults|long [--data FOLDER] [--seed N]
+"""
+
+import argparse
+import asyncio
+import json
+import random
+import socket
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.latency.calls import Timed, call_product
+from benchmarks.latency.draws import collection, draw_turns
+from benchmarks.stage import Simulated, indexed, on_threads, percentiles
+from tests.fakes.caller import Caller
+from tests.fakes.clips import Clip
+from tests.fakes.profiles import PUBLISHED
+from tests.fakes.server import Providers
+from voice_agent.call import Call
+from voice_agent.runtime import Runtime
+from voice_agent.settings import Settings
+
+Bench = Callable[[Callable[..., Settings], list[str], int], dict[str, Any]]
+CALLS, TURNS = 12, 5
+GAP = 0.02
+"""Seconds without audio in mid-answer that count as a gap."""
+FAULTS = {
+    "gpt": [401, 404, 429, 500, "hang", "cut", "stall", "malformed", "endless"],
+    "ink": ["refuse", "hang", "stall", "drop"],
+    "sonic": ["refuse", "error", "hang", "drop", "hang_during", "drop_during"],
+}
+
+
+def megabytes() -> float:
+    return psutil.Process().memory_info().rss / 2**20
+
+
+def load(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
+    """The same calls one at a time, then all at once. There, callers listen to each answer in real time."""
+    clips = draw_turns(questions, CALLS * TURNS, seed)
+    providers, results = Simulated(replace(PUBLISHED, seed=seed), clips), {}
+    for at_once in (1, CALLS):
+        with Runtime.open(settings(providers.urls[""])) as runtime:
+            memory: list[float] = []
+
+            async def place(
+                number: int, runtime: Runtime = runtime, crowd: bool = at_once > 1
+            ) -> list[Timed]:
+                await asyncio.sleep(random.Random(number).uniform(0, 8) * crowd)
+                timed = await call_product(runtime, clips[number::CALLS], patient=crowd)
+                memory.append(megabytes())  # noqa: B023
+                return timed
+
+            before, cpu, start = megabytes(), time.process_time(), time.monotonic()
+            timed = [
+                t for call in on_threads([partial(place, n) for n in range(CALLS)], at_once) for t in call
+            ]
+        results[f"{at_once}_at_once"] = percentiles([t.seconds for t in timed]) | {
+            "cores_used": round((time.process_time() - cpu) / (time.monotonic() - start), 2),
+            "faults": sum(bool(t.turn and t.turn.faults) for t in timed),
+        }
+    providers.finish()
+    return results | {
+        "gaps": sum(gap > GAP for t in timed for gap in t.gaps),
+        "mb_for_each_added_call": round((max(memory) - before) / (CALLS - 1), 1),
+    }
+
+
+def interruption(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
+    """From the caller's first sample to the last sound of the answer that they hear."""
+    clips = draw_turns(questions, 21, seed)
+    providers = Simulated(replace(PUBLISHED, seed=seed), clips)
+
+    async def interrupt(runtime: Runtime) -> list[float]:
+        call, delays = Call(runtime, on_event=lambda _: None), []
+        async with Caller(patient=True) as caller:
+            await call.start(audio_in=caller.microphone, audio_out=caller.ear, greet=False)
+            for clip in clips:
+                started = await caller.say(clip.pcm) - clip.seconds
+                if caller.last_sound and caller.last_sound > started:
+                    delays.append(caller.last_sound - started)
+                caller.listen_afresh()
+                await caller.sound.wait()
+                await asyncio.sleep(1)
+            await call.aclose()
+        return delays
+
+    with Runtime.open(settings(providers.urls[""])) as runtime:
+        delays = asyncio.run(interrupt(runtime))
+    providers.finish()
+    return percentiles(delays) | {"max_ms": round(1000 * max(delays)), "interruptions": len(delays)}
+
+
+def faults(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
+    """For each fault, the same three questions on new calls: reply time and longest gap, at their worst."""
+    clips, results = draw_turns(questions, 3, seed), {}
+
+    def measure(name: str, runtime: Runtime) -> None:
+        timed = []
+        for clip in clips:
+            runtime.forget()
+            timed += asyncio.run(_first_seconds(runtime, clip))
+        results[name] = {
+            "reply_ms": round(1000 * max(t.seconds for t in timed)),
+            "gap_ms": round(1000 * max((gap for t in timed for gap in t.gaps), default=0)),
+            "traced": all(t.turn and t.turn.faults for t in timed),
+            "status": sorted({t.turn.status for t in timed if t.turn}),
+        }
+
+    with Providers(replace(PUBLISHED, seed=seed, second_search_rate=0)) as providers:
+        providers.ink.learn(*clips)
+        with Runtime.open(settings(providers.url)) as runtime:
+            measure("none", runtime)
+            for part, kinds in FAULTS.items():
+                for kind in kinds:
+                    getattr(providers, part).fault = kind
+                    measure(f"{part} {kind}", runtime)
+                    providers.mend()
+        with socket.create_server(("127.0.0.1", 0)) as deaf:
+            hung = {"qdrant_url": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+            with Runtime.open(settings(providers.url).model_copy(update=hung)) as runtime:
+                measure("qdrant hang", runtime)
+    return results
+
+
+async def _first_seconds(runtime: Runtime, clip: Clip) -> list[Timed]:
+    return await call_product(runtime, [clip], patient=True, listens_for=3.5)
+
+
+def long(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
+    """One call of 30 minutes, by thirds. Each third asks the same questions, so they differ only in age."""
+    clips = draw_turns(questions, 32, seed)
+    providers, memory = Simulated(replace(PUBLISHED, seed=seed), clips), []
+
+    async def talk(runtime: Runtime) -> list[Timed]:
+        async def watch() -> None:
+            while True:
+                memory.append(megabytes())
+                await asyncio.sleep(5)
+
+        watcher = asyncio.create_task(watch())
+        timed = await call_product(runtime, clips * 3, patient=True, turn_every=30 * 60 / len(clips) / 3)
+        watcher.cancel()
+        return timed
+
+    with Runtime.open(settings(providers.urls[""])) as runtime:
+        timed = asyncio.run(talk(runtime))
+    providers.finish()
+    return {
+        f"third_{third + 1}": percentiles([t.seconds for t in timed[third * len(clips) :][: len(clips)]])
+        | {"mb": round(statistics.median(memory[third * len(memory) // 3 :][: len(memory) // 3]))}
+        for third in range(3)
+    } | {"minutes": round(len(memory) / 12)}
+
+
+def main() -> None:
+    benches: dict[str, Bench] = {bench.__name__: bench for bench in (load, interruption, faults, long)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bench", choices=benches)
+    parser.add_argument(
+        "--data", type=Path, help="a folder with docs/ and questions.jsonl (default: the sample)"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    documents, questions = collection(options.data)
+    with indexed(documents) as settings:
+        print(json.dumps(benches[options.bench](settings, questions, options.seed), indent=1))
+
+
+if __name__ == "__main__":
+    main()
