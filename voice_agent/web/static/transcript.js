@@ -66,10 +66,11 @@ export class Transcript {
     return line;
   }
 
-  /** A turn and its words travel apart, so either may come first. */
-  #lineFor({ trace_id }) {
+  /** A turn and its words travel apart, so either may come first. Other words that are over are a greeting. */
+  #lineFor({ trace_id, answer }) {
     let line = this.#log.querySelector(":scope > .user + .assistant:last-child:not(:has(.turn))");
-    if (!line) line = this.#wordless = this.#add("assistant");
+    const same = line?.matches(".interim") || line?.querySelector(".words").textContent.trim() === answer;
+    if (!same) line = this.#wordless = this.#add("assistant");
     line.append(copy("turn"));
     line.querySelector(".trace").href = `api/traces/${trace_id}`;
     const thumbs = line.querySelectorAll(".thumb");
