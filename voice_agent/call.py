@@ -33,7 +33,7 @@ _TURNS: TurnHandlingOptions = {
     "turn_detection": "stt",
     "endpointing": {"min_delay": 0.0},
     # Any voice pauses the answer. The listener then ends it for real words, or it resumes.
-    "interruption": {"mode": "vad", "min_duration": 0.1, "false_interruption_timeout": 0.6},
+    "interruption": {"mode": "vad", "min_duration": 0.1, "false_interruption_timeout": 0.1},
     "preemptive_generation": {"preemptive_tts": True, "max_speech_duration": 30, "max_retries": 5},
 }
 _MOST_TYPED = 20
@@ -81,7 +81,7 @@ class Call:
             whisper = WhisperSTT(speech.whisper, lambda: query_info.library().vocabulary())
             hosted = self._connections.recogniser(query_info.library().vocabulary())
             self.listener = Listener(self, whisper, hosted, runtime.interim_lag)
-            hearing = {"vad": SharedVAD(speech.vad, self.listener.on_activity), "stt": hosted or whisper}
+            hearing = {"vad": SharedVAD(speech.vad, self.listener), "stt": hosted or whisper}
         self.session: AgentSession[None] = AgentSession(
             **hearing,
             llm=self._connections.answerer(query_info),

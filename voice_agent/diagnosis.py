@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
+from ingest.readers.pdf.ocr_model import MISSING, ocr_folder
 from retrieval.errors import RetrievalError
 from retrieval.library import Library, has_documents
 from retrieval.models.embedders import LocalEmbedder
@@ -50,7 +51,8 @@ def check_embedded_models(settings: Settings) -> str:
     speech, search = SpeechModels.load(settings), sample_settings(settings)
     LocalEmbedder(search.embedding_model).close()
     Reranker(search.reranker_model)
-    return ", ".join([speech.whisper.name, speech.piper.name, search.embedding_model, search.reranker_model])
+    names = [speech.whisper.name, speech.piper.name, search.embedding_model, search.reranker_model]
+    return ", ".join([*names, "Tesseract" if ocr_folder() else f"but {MISSING}"])
 
 
 def _check_index(settings: Settings) -> str:

@@ -52,7 +52,7 @@ class SpeechModels:
         piper.speak("Ready.")
         pace_words_by_sound()
         # The listener keeps the audio, and decides on its own how long a pause must be.
-        detector = silero.VAD.load(min_silence_duration=0.25, max_buffered_speech=LONGEST_UTTERANCE + 5)
+        detector = silero.VAD.load(min_silence_duration=0.1, max_buffered_speech=LONGEST_UTTERANCE + 5)
         return cls(detector, whisper, piper)
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from dotenv.parser import parse_stream
 from pydantic import BaseModel, ConfigDict, Field, FilePath, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from evaluation.questions import read_text
 from evaluation.settings import EvaluationSettings
@@ -128,14 +128,19 @@ def variable(field: str) -> str:
 
 def load_settings() -> Settings:
     """The environment wins over `.env`. From here on, no log line of the process shows a key."""
-    _export(Path(".env"))
+    given = _read_file(Path(".env")) | {name: value for name, value in os.environ.items() if value}
     known = [variable(field) for field in Settings.model_fields]
-    for name, value in os.environ.items():
-        if value and name.upper().startswith(PREFIX) and name.upper() not in known:
+    for name, value in given.items():
+        if name.upper() in known:
+            continue
+        if name.upper().startswith(PREFIX):
             (nearest,) = difflib.get_close_matches(name.upper(), known, n=1, cutoff=0)
             raise UsageError(f"{name} is not a setting: did you mean {nearest}?")
+        os.environ[name] = value  # Libraries look there for their own variables, such as HF_TOKEN.
+    source = EnvSettingsSource(Settings)
+    source.env_vars = {name.lower(): value for name, value in given.items()}
     try:
-        settings = Settings()
+        settings = Settings(**source())
     except ValidationError as error:
         first = error.errors()[0]
         raise UsageError(
@@ -148,10 +153,9 @@ def load_settings() -> Settings:
     return settings
 
 
-def _export(path: Path) -> None:
-    """Into the environment, where libraries look for their own variables, such as HF_TOKEN."""
+def _read_file(path: Path) -> dict[str, str]:
     if not path.is_file():
-        return
+        return {}
     text = read_text(path)
     seen: dict[str, str] = {}
     for binding in parse_stream(io.StringIO(text, newline=None)):
@@ -163,5 +167,4 @@ def _export(path: Path) -> None:
             raise UsageError(f"Line {line} of {path} is not NAME=value: mend it, or start it with #.")
         if binding.key and binding.value and seen.setdefault(binding.key, binding.value) != binding.value:
             raise UsageError(f"Line {line} of {path} sets {binding.key} a second time: keep one.")
-    for name, value in seen.items():
-        os.environ[name] = os.environ.get(name) or value
+    return seen

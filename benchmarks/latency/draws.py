@@ -15,7 +15,7 @@ from tests.fakes.profiles import Profile
 from voice_agent.providers.piper import Piper
 from voice_agent.sample import HANDBOOK
 
-_VOICES = ("en_US-john-medium", "en_US-ljspeech-medium")
+VOICES = ("en_US-john-medium", "en_US-ljspeech-medium")
 _TAKES, _SILENCE_HEARD, _SURELY_FINISHED = 6, 4800, 0.5
 _ADDS_A_PHRASE = {
     "for",
@@ -45,7 +45,7 @@ def collection(data: Path | None) -> tuple[Path, list[str]]:
 
 def draw_turns(questions: list[str], count: int, seed: int) -> list[Clip]:
     """A quarter unpunctuated, a tenth revised, a fifth paused: half of those where it could have ended."""
-    draw, voices = random.Random(seed), [Piper(name) for name in _VOICES]
+    draw, voices = random.Random(seed), [Piper(name) for name in VOICES]
     unpunctuated, revised = (set(draw.sample(range(count), round(count * share))) for share in (0.25, 0.1))
     paused = draw.sample(range(count), round(count * 0.2))
     eager = set(paused[::2])

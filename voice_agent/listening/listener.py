@@ -33,6 +33,7 @@ _NOISY_ROOM = 1.0
 """The recogniser's end of turn stands after this long, even if other voices keep the detector busy."""
 _SECOND_THOUGHT = 1.2
 """A caller who goes on this soon after their turn ended had only paused."""
+_WORDS_OVERDUE = 0.2
 _SETTLE_BYTES = 12 * 2 * CALLER_RATE
 
 
@@ -90,6 +91,20 @@ class Listener:
             else:
                 self._lead_in.append(bytes(event.frames[0].data))
 
+    @property
+    def may_be_interruption(self) -> bool:
+        said = self._utterance
+        if not said or not self._floor.agent_has_floor:
+            return False
+        if self._trusts_hosted(said):
+            words, known = said.streamed_words, said.quiet > self._lag.usual + _WORDS_OVERDUE
+        else:
+            words, known = said.whispered, said.whisper_is_current
+        return not known or bool(words and not is_backchannel(words))
+
+    def _trusts_hosted(self, said: Utterance) -> bool:
+        return bool(self._hosted and said.streamed and not self._hosted.fault)
+
     def _begin(self) -> Utterance:
         if not self._utterance:
             words, ended = self._last_turn
@@ -128,7 +143,7 @@ class Listener:
             if self._hosted:
                 self._hosted.abandon("")
             self._floor.overran()
-        elif self._hosted and said.streamed and not self._hosted.fault:
+        elif self._hosted and self._trusts_hosted(said):
             self._follow_hosted(said, self._hosted)
         else:
             self._follow_whisper(said, endpointing.FIRST_PAUSE)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import aiohttp
 import httpx
 from livekit.agents import NOT_GIVEN, llm, stt, tts
-from livekit.plugins import cartesia, openai
+from livekit.plugins import cartesia, openai, silero
 from openai import AsyncOpenAI
 
 from voice_agent.providers.cartesia_socket import CartesiaSocket
@@ -83,9 +83,9 @@ class Connections:
         else:
             return None
         self._opened.push_async_callback(recogniser.aclose)
-        if recogniser.capabilities.streaming or not self._runtime.speech:
+        if recogniser.capabilities.streaming:
             return recogniser
-        return stt.StreamAdapter(stt=recogniser, vad=self._runtime.speech.vad)
+        return stt.StreamAdapter(stt=recogniser, vad=silero.VAD.load())
 
     def synthesiser(self) -> tts.TTS[Any] | None:
         if self._extensions.tts:

@@ -5,6 +5,7 @@ import math
 import os
 import zlib
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 import numpy as np
 from livekit import rtc
@@ -21,7 +22,9 @@ FULL_WINDOW = 30
 SHORT_WINDOW = 15
 """Seconds. As accurate as the full window on human speech, in half the time; tighter ones loop."""
 _FFT, _HOP = 400, 160
-_GLOSSARY_TOKENS = 64
+_GLOSSARY_CHARACTERS = 130
+_AFTER_GLOSSARY = "and so on. Hello, how can I help you today? What would you like to know."
+"""Whisper copies its prompt's style. Ending on a bare list tripled the errors in benchmarks.recognition."""
 
 
 class Whisper:
@@ -64,8 +67,14 @@ class Whisper:
 
         prompt = self._prompt
         if glossary:
-            terms = self._tokenizer.encode(f" {', '.join(glossary)}.", add_special_tokens=False).ids
-            prompt = [self._id("<|startofprev|>"), *terms[:_GLOSSARY_TOKENS], *prompt]
+            lengths = accumulate(len(term) + 2 for term in glossary)
+            terms = [
+                term for term, total in zip(glossary, lengths, strict=True) if total <= _GLOSSARY_CHARACTERS
+            ]
+            earlier = self._tokenizer.encode(
+                f" {', '.join(terms)}, {_AFTER_GLOSSARY}", add_special_tokens=False
+            )
+            prompt = [self._id("<|startofprev|>"), *earlier.ids, *prompt]
         most_tokens = 12 + 8 * len(pcm) // RATE
         (result,) = self._model.generate(
             StorageView.from_array(self._features(pcm, window)),
