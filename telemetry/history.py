@@ -22,13 +22,17 @@ def past_turns(settings: TelemetrySettings, home: Path, since: float = 0) -> lis
     if settings.traces_endpoint and (experiment := backend.connect()):
         deliver(spool, backend, wait=True)
         return list(_search(backend, experiment, since))
-    return [turn for turn in spool.summaries(since) if turn.tags["origin"] == LIVE]
+    return own_turns(home, since)
+
+
+def own_turns(home: Path, since: float) -> list[Summary]:
+    return [turn for turn in Spool(home).summaries(since) if turn.tags["origin"] == LIVE]
 
 
 def _search(backend: Backend, experiment: Experiment, since: float) -> Iterator[Summary]:
     query: dict[str, object] = {
         "locations": [{"type": "MLFLOW_EXPERIMENT", "mlflow_experiment": {"experiment_id": experiment.id}}],
-        "filter": f"tags.origin = '{LIVE}' AND trace.timestamp_ms >= {max(0, round(since * 1000))}",
+        "filter": f"tags.origin = '{LIVE}' AND trace.timestamp_ms >= {round(since * 1000)}",
         "order_by": ["timestamp_ms ASC"],
         "max_results": 500,
     }

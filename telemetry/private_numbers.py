@@ -9,7 +9,7 @@ TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _WORD = rf"(?:(?:{TENS})(?:[ -](?!zero|oh)(?:{ONES}))?|{TEENS}|{ONES}|o|nought|hundred|double|triple)\b"
-_GAP = r"(?:[\s,()‐-―…-]|\.(?!\d)){1,5}(?:(?:dash|hyphen|um+|uh+|er|and\ then|then)\b[\s,.…]{1,4}){0,2}"
+_GAP = r"(?:[\s,?()‐-―…-]|\.(?!\d)){1,5}(?:(?:dash|hyphen|um+|uh+|er|and\ then|then)\b[\s,.…]{1,4}){0,2}"
 _UNIT = r"\ ?(?:%|(?:percent|dollars|bucks|thousand|million|point|years?|months?|days?|square)\b)"
 _PLAIN = rf"(?:\d++(?![^\W_x]|[.,:/]\d)|{_WORD})(?!{_UNIT})"
 _LOOSE = rf"(?:(?:[a-z]{{1,4}}-?)?\d++(?:[.,/]\d++)*+[a-z]{{0,2}}\b|{_WORD})(?!{_UNIT})"
@@ -39,6 +39,7 @@ _RUN = re.compile(
         | \b[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}\b )
     | (?<![^\W_]) (?:
         (?P<shaped> (?:1\.)?\d{{3}}[./]\d{{2,3}}[./-]\d{{4}}(?!\.?\d) | \d{{4}}(?:[./]\d{{4}}){{3}}
+            | (?<!\.)(?:\d{{1,4}}\.){{2,8}}\d{{7,}}+
             | (?-i:[A-Z]{{2}}\d\d(?:\ ?[A-Z0-9]{{4}}){{1}}(?:\ ?\d{{4}}){{2,6}}(?:\ ?\d{{1,3}})?)\b
             | (?![a-f]+\d)[a-z]{{1,7}}\d{{8,}}+\b | (?-i:[A-F]{{1,4}})\d{{8,}}+\b )
         | (?<!\d[.,:/]) (?:\+\ ?)?(?:\((?=\d{{2,4}}\)))? {_PLAIN}(?:{_GAP}{_PLAIN})* )""",

@@ -43,7 +43,9 @@ _ANNOUNCED_EMAIL = re.compile(
     rf"(?:[\w.@-]{{1,80}},? ){{0,8}}?[\w.@-]{{0,80}}(?:\.|dot ){_ENDING}\b",
     re.IGNORECASE,
 )
-_MAIL_CUE = re.compile(r"\b(?:e-?mail|reach me|write to)\b", re.IGNORECASE)
+_MAIL_CUE = re.compile(
+    r"\b(?:e-?mail|reach me|write to)\b|(?:^|\b(?:is|am|up|to|use)|['’][sm]) ?(?:\w+\. )?$", re.IGNORECASE
+)
 _MAIL_HOST = re.compile(r"g ?mail|yahoo|outlook|hotmail|icloud|aol|proton|comcast", re.IGNORECASE)
 _BEFORE_A_SITE = re.compile(
     r"online|us|me|it|apply|available|found|(?:web)?site|more|look|portal|account|form|visit|or|and|is"
@@ -75,8 +77,9 @@ def _email(match: re.Match[str]) -> str:
     has_path = match.string.startswith("/", match.end())
     if has_path or host.startswith("www") or _BEFORE_A_SITE.fullmatch(match["user"].lower()):
         return match[0]
-    cued = _MAIL_CUE.search(match.string, max(0, match.start() - 60), match.end())
-    return "[EMAIL]" if cued or not host.endswith(".gov") else match[0]
+    before = match.string[max(0, match.start() - 60) : match.start()]
+    spelt_out = " dot " in match[0].lower() or not match["user"].isalpha()
+    return "[EMAIL]" if spelt_out or _MAIL_CUE.search(before) else match[0]
 
 
 def mask_value(value: object, secrets: Iterable[str] = ()) -> Any:

@@ -1,4 +1,5 @@
 import json
+import socket
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -45,6 +46,18 @@ def test_report_ranks_what_the_documents_lack(open_tracing, capsys):
 
     report()
     assert "    3  do you offer boat loans\n         Can I get a loan for a boat?" in capsys.readouterr().out
+
+
+def test_report_uses_the_homes_record_while_the_backend_is_down(open_tracing, monkeypatch, capsys):
+    tracing = open_tracing()
+    tracing.record(usual_turn())
+    tracing.close()
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        report()
+    printed = capsys.readouterr()
+    assert printed.out.startswith("1 call, 1 turn") and "Only this machine's calls" in printed.err
 
 
 def test_report_with_no_calls_says_so(capsys):

@@ -27,12 +27,19 @@ def report(
     from contextlib import closing
     from dataclasses import asdict
 
-    from telemetry.history import past_turns
+    from telemetry.errors import TelemetryError
+    from telemetry.history import own_turns, past_turns
     from telemetry.report import Report
     from voice_agent.settings import load_settings
 
     settings = load_settings()
-    if not (turns := past_turns(settings, settings.home, time.time() - days * 24 * 3600)):
+    since = max(0, time.time() - days * 24 * 3600)
+    try:
+        turns = past_turns(settings, settings.home, since)
+    except TelemetryError as error:
+        turns = own_turns(settings.home, since)
+        print(f"voice-rag: {error} Only this machine's calls are reported.", file=sys.stderr)
+    if not turns:
         unwritten = f", so {html} was not written" if html else ""
         print(
             f"No calls in the last {days:g} days{unwritten}. Make one with `voice-rag ask`.", file=sys.stderr

@@ -18,6 +18,7 @@ def traces(
     import webbrowser
     from contextlib import closing, nullcontext
 
+    from telemetry.backend import Backend
     from telemetry.server import Address, MlflowServer
     from telemetry.spool import Spool
     from telemetry.tracing import Tracing
@@ -28,6 +29,8 @@ def traces(
     spool = Spool(settings.home)
     waiting = spool.waiting()
     already_running = Address.current(settings.home)
+    if settings.traces_endpoint:
+        Backend(settings, settings.home).connect()
     server = MlflowServer.start(settings, settings.home)
     with server or nullcontext(), closing(Tracing.open(settings, settings.home)) as tracing:
         if server:
