@@ -11,6 +11,9 @@ _SPELLED = re.compile(r"(?<![\w'’.-])[A-Za-z](?:(?:\. ?|[ -])[A-Za-z](?![\w'�
 _WRITTEN = re.compile(r"(?<![\w$])[A-Za-z\d]+(?:(?:[-–.]|(?<=\)))[A-Za-z\d]+| ?\([A-Za-z\d]{1,3}\))*")
 _PART = re.compile(r"[^\W\d_]+|\d+")
 _PIECE = re.compile(r"(?<![\w'’])(?:\d+(?:[.,]\d+)+|[^\W_]+(?:['’]\w+)?)")
+_ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
+# In lower case, the article of "a v a loan" is joined to the letters.
+_ARTICLE = re.compile(r"\bA([A-Z]{2,})\b")
 LONGEST_CODE_PARTS = 6
 
 
@@ -38,7 +41,7 @@ def written_codes(text: str) -> dict[str, str]:
     for code in _WRITTEN.findall(text):
         if not code.isalpha() and any(map(str.isdigit, code)) and any(map(str.isalpha, code)):
             codes["".join(_PART.findall(code)).lower()] = code
-        elif not code.isalpha() and re.fullmatch(r"\d{3,}(?:-\d+)*|\d+(?:-\d+)+", code):
+        elif not code.isalpha() and re.fullmatch(r"\d{3,}|[\d-]{6,}", code):
             codes[code.replace("-", "")] = code
     return codes
 
@@ -74,19 +77,41 @@ def _runs(text: str) -> Iterator[tuple[str, int, int]]:
 def with_heard_codes(question: str) -> str:
     """A question for BM25, with every code that it might be saying. Wrong guesses match nothing."""
     guesses = [bare for bare, _, _ in _runs(in_digits(question)) if len(bare) > 1]
-    # In lower case, the article of "a v a loan" cannot be told from the letters.
-    guesses += re.findall(r"\bA([A-Z]{2,})\b", join_letters(question))
+    guesses += _ARTICLE.findall(join_letters(question))
     return " ".join([with_code_terms(question), *guesses])
 
 
 def as_written(question: str, texts: Iterable[str]) -> str:
-    """The question with its codes spelled as the texts spell them, which is how the models can match them."""
+    """The question with its codes and acronyms as the texts write them, so that the models match them."""
+    written = "\n".join(texts)
+    return _with_acronyms(_with_codes(question, written), written)
+
+
+def _with_codes(question: str, written: str) -> str:
     text = in_digits(question)
     runs = list(_runs(text))
-    codes = written_codes("\n".join(texts)) if runs else {}
-    result, done = "", 0
+    codes = written_codes(written) if runs else {}
+    result, done, respelled = "", 0, False
     for bare, start, end in runs:
         if start >= done and bare in codes:
+            respelled |= codes[bare].lower() not in question.lower()
             result += text[done:start] + codes[bare]
-            done = end + (codes[bare].endswith(")") and text[end : end + 1] == ")")
-    return result + text[done:] if done else question
+            done = end + ("(" in text[start:end] and text[end : end + 1] == ")")
+    return result + text[done:] if respelled else question
+
+
+def _with_acronyms(question: str, written: str) -> str:
+    """A document defines "PMI" once and uses it from then on, so a caller's long form gains the short one."""
+    known = set(_ACRONYM.findall(written))
+    question = _ARTICLE.sub(lambda m: f"a {m[1]}" if m[1] in known and m[0] not in known else m[0], question)
+    words = list(re.finditer(r"[A-Za-z]+", question))
+    for count in (4, 3):
+        for run in zip(*(words[n:] for n in range(count)), strict=False):
+            short = "".join(word[0][0] for word in run).upper()
+            if short in known and short not in question.upper():
+                long = r"\W".join(word[0] for word in run)
+                if re.search(
+                    rf"{long}\W+(?:or )?{short}\b|\b{short}\W+(?:or )?{long}", written, re.IGNORECASE
+                ):
+                    return f"{question[: run[-1].end()]} ({short}){question[run[-1].end() :]}"
+    return question

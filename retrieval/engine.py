@@ -108,7 +108,7 @@ class Engine:
                 "unavailable", reason=f"The index could not be searched ({type(error).__name__})."
             )
         retrieving, start = _since(start), perf_counter()
-        evidence = await loop.run_in_executor(self._threads, search.rerank, self._reranker, question, found)
+        evidence = await loop.run_in_executor(self._threads, search.rerank, self._reranker, found)
         return replace(evidence, timings_ms={"retrieve": retrieving, "rerank": _since(start)})
 
     async def quote(self, question: str, evidence: Evidence, history: Sequence[Message]) -> Quote | None:

@@ -74,7 +74,10 @@ class Library:
             return f"{place}: unreachable"
         if not contents.sources:
             return f"{place}: {'empty' if self.is_empty else 'read-only'}"
-        return f"{place}: {len(contents.sources):,} documents, {contents.passages:,} passages"
+        counts = {"document": len(contents.sources), "passage": contents.passages}
+        return f"{place}: " + ", ".join(
+            f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()
+        )
 
     def vocabulary(self) -> list[str]:
         """Up to 100 of the documents' own terms for the recogniser, best first."""

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from retrieval.codes import in_digits, join_letters
+from retrieval.codes import as_written, in_digits, join_letters
 from retrieval.types import Message
 from retrieval.words import YEAR, plain, terms
 
@@ -12,13 +12,16 @@ HISTORY_LINES = 8
 MAX_WORDS = 80
 MAX_CHARACTERS = 1000
 FEW_TERMS = 3
+_MEASURES = "much many long"
 
 _COURTESY = re.compile(
-    r"^(?:(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening)|ok|okay|oh|ah+|um+|uh+|alright|all right"
+    r"^(?:(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening)|ok|okay|oh|ah+|um+|uh+"
+    r"|alright|all right"
     r"|i see|i understand|got it|thanks|thank you(?: very much| so much)?|please|sorry|so|yes|yeah|actually"
     r"|(?:great|well|right|no|sure)(?=[,.!])"
     r"|(?:can|could|would) you (?:please )?(?:tell me|explain)(?: more)?(?: about)?|tell me(?: more)? about"
-    r"|i(?: would|['’]d) like to know(?: more)?(?: about)?|i (?:want|wanted|need) to know(?: more)?(?: about)?"
+    r"|i(?: would|['’]d) like to know(?: more)?(?: about)?"
+    r"|i (?:want|wanted|need) to know(?: more)?(?: about)?"
     r"|i was wondering)(?:[\s,.!]+|$)",
     re.IGNORECASE,
 )
@@ -51,21 +54,44 @@ class Question:
     sides: tuple[str, ...] = ()
     earlier: str = ""
     latest: str = ""
+    is_fragment: bool = False
 
     @property
     def is_follow_up(self) -> bool:
         return self.whole != self.text
+
+    def for_side(self, side: str) -> str:
+        """The question about just one of the things that it compares."""
+        text = _COMPARES.sub("", _JOINT.sub("", self.whole, count=1))
+        for other in set(self.sides) - {side}:
+            text = re.sub(rf"(?<!\w){re.escape(other)}(?!\w)", "", text, flags=re.IGNORECASE)
+        return " ".join(text.split())
 
 
 def understand(question: str, history: Sequence[Message] = ()) -> Question:
     recent = history[-HISTORY_LINES:]
     before = ""
     for line in recent:
-        if line.role == "user" and terms(asked := _tidy(line.text)):
+        if line.role == "user" and terms(asked := _tidy(line.text)) and not _COURTESY.fullmatch(asked):
             before = _completed(asked, before)
     text = _tidy(question)
     said = [_last_words(line.text) for line in recent]
-    return Question(text, _completed(text, before), _sides(text), " ".join(said), " ".join(said[-2:]))
+    whole = _completed(text, before)
+    is_fragment = whole != text and bool(_fragment(text))
+    return Question(text, whole, _sides(text), " ".join(said), " ".join(said[-2:]), is_fragment)
+
+
+def in_light_of(question: Question, texts: Sequence[str]) -> Question:
+    """The question in the spelling of the texts that were found for it.
+
+    "What about X?" is a follow-up only if some text joins X to the last question; else X is a new subject.
+    """
+    text, whole = (as_written(each, texts) for each in (question.text, question.whole))
+    if question.is_fragment:
+        new, old = terms(text), terms(whole) - terms(text) - terms(_MEASURES)
+        if not any(new <= held and 2 * len(old & held) >= len(old) for held in map(terms, texts)):
+            return replace(question, text=text, whole=text, is_fragment=False)
+    return replace(question, text=text, whole=whole, sides=_sides(text))
 
 
 def _last_words(text: str) -> str:
@@ -83,17 +109,22 @@ def _tidy(text: str) -> str:
     return dated if digits != text and (years or YEAR.findall(dated) != YEAR.findall(text)) else text
 
 
+def _fragment(text: str) -> str:
+    match = _FRAGMENT.fullmatch(text.replace(", ", " ").rstrip("?.! "))
+    return next(filter(None, match.groups())) if match else ""
+
+
 def _completed(text: str, before: str) -> str:
     """ "And for a condo?" takes the rest of the question before it; "how much is it?" takes its subject."""
     if not before or len(terms(text)) > FEW_TERMS:
         return text
     before = before.rstrip("?.! ")
-    if fragment := _FRAGMENT.fullmatch(text.replace(",", "").rstrip("?.! ")):
-        return _substituted(before, next(filter(None, fragment.groups()))) + "?"
-    subject = " ".join(word for word in before.split() if terms(word))
+    if fragment := _fragment(text):
+        return _substituted(before, fragment) + "?"
+    subject = " ".join(word for word in before.split() if terms(word) - terms(_MEASURES))
     if reference := _REFERENCE.search(text):
         return text[: reference.start()] + subject + text[reference.end() :]
-    return text if terms(text) - terms("much many long cost") or not plain(text) else f"{text} {subject}"
+    return text if terms(text) - terms(f"{_MEASURES} cost") or not plain(text) else f"{text} {subject}"
 
 
 def _substituted(frame: str, fragment: str) -> str:

@@ -10,13 +10,12 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from retrieval.codes import as_written
 from retrieval.models.reranker import Reranker
-from retrieval.question import Question
+from retrieval.question import Question, in_light_of
 from retrieval.ranking import is_about
 from retrieval.types import Passage, Quote
 from retrieval.versions import date_of
-from retrieval.words import Scores, letter_overlap, sentences
+from retrieval.words import TABLE_ROW, YEAR, Scores, letter_overlap, sentences
 
 MAX_WORDS, MAX_SENTENCES = 60, 3
 PASSAGES, PASSAGE_MARGIN, SENTENCES_SCORED = 3, 2.5, 14
@@ -24,10 +23,10 @@ RERANKER, PASSAGE, LETTERS, LATE, ASKS = 0.4, 1.2, 1.5, 0.9, 2.0
 # Against the chance that a choice holds the answer:
 WORD_COST, GAP_COST, DANGLING_COST, ROW_COST = 0.0005, 0.06, 0.25, 0.3
 
-_ROW = re.compile(r"[^:;]{1,60}: [^;]*; [^:;]{1,60}: ")
 _BULLET = re.compile(r"^(?:[-*•] |\d+[.)] )")
 _LEANS_BACK = re.compile(
-    r"(?:It|Its|They|Their|These|Those|That|This|He|She|However|Otherwise|Instead|But|Then|Also|If so|If not)\b"
+    r"(?:It|Its|They|Their|These|Those|That|This|He|She"
+    r"|However|Otherwise|Instead|But|Then|Also|If so|If not)\b"
 )
 
 
@@ -39,6 +38,7 @@ class Sentence:
     passage: Passage
     place: int
     is_row: bool
+    is_item: bool
 
     @property
     def words(self) -> int:
@@ -57,19 +57,18 @@ def _shortened(text: str) -> str:
 def _sentences(passage: Passage) -> Iterator[Sentence]:
     place = 0
     for line in filter(str.strip, passage.text.splitlines()):
-        is_row = bool(_ROW.match(line))
+        is_row = bool(TABLE_ROW.match(line))
         for text in [line] if is_row else sentences(_BULLET.sub("", line)):
             if any(map(str.isalnum, text)):
-                yield Sentence(_shortened(text), passage, place, is_row)
+                yield Sentence(_shortened(text), passage, place, is_row, bool(_BULLET.match(line)))
                 place += 1
 
 
-def _chances(reranker: Reranker, question: Question, options: list[Sentence]) -> Scores:
+def _chances(reranker: Reranker, asked: str, options: list[Sentence], passage_weight: float) -> Scores:
     """Each sentence's chance of being the answer; zero for those too unlikely to show to the reranker."""
-    asked = as_written(question.whole, [each.text for each in options])
     letters = letter_overlap(asked, [each.text for each in options])
     priors = LETTERS * letters + [
-        PASSAGE * each.passage.score
+        passage_weight * each.passage.score
         - LATE * np.log1p(each.place) * (not each.is_row)
         - ASKS * each.text.endswith("?")
         for each in options
@@ -78,7 +77,7 @@ def _chances(reranker: Reranker, question: Question, options: list[Sentence]) ->
     scores = priors[kept] + RERANKER * np.array(reranker.scores(asked, [options[n].text for n in kept]))
     odds = np.zeros(len(options))
     odds[kept] = np.exp(scores - scores.max())
-    return odds / odds.sum()
+    return np.asarray(odds / odds.sum())
 
 
 def _awkwardness(choice: Sequence[Sentence]) -> float:
@@ -108,21 +107,30 @@ def _best(options: list[Sentence], chances: Scores) -> list[Sentence]:
         choices,
         key=lambda choice: sum(chances[n] for n in choice) - _awkwardness([options[n] for n in choice]),
     )
-    return [options[n] for n in best]
+    chosen = [options[n] for n in best]
+    for following in options[best[-1] + 1 :]:  # A list that has begun goes on while there is room.
+        fits = len(chosen) < MAX_SENTENCES and sum(each.words for each in [*chosen, following]) <= MAX_WORDS
+        if not (fits and following.is_item and following.passage is chosen[0].passage):
+            break
+        chosen.append(following)
+    return chosen
 
 
-def _one_for_each(sides: Sequence[str], options: list[Sentence], chances: Scores) -> list[Sentence]:
-    """A sentence for each side of a comparison, or nothing if they cannot all be said."""
-    ranked = [options[n] for n in np.argsort(-chances, kind="stable") if chances[n]]
+def _one_for_each(reranker: Reranker, question: Question, passages: Sequence[Passage]) -> list[Sentence]:
+    """A sentence for each side of a comparison; nothing if they cannot all be said."""
+    everything = [sentence for passage in passages for sentence in _sentences(passage)]
     chosen: list[Sentence] = []
-    for side in sides:
-        named = (each for each in ranked if is_about(side, each.text))
-        filed = (each for each in ranked if is_about(side, f"{date_of(each.passage)} {each.passage.heading}"))
-        if (sentence := next(named, None) or next(filed, None)) is None:
+    for side in question.sides:
+        options = [
+            each
+            for each in everything
+            if is_about(side, f"{date_of(each.passage)} {each.passage.heading} {each.text}")
+        ]
+        if not options:
             return []
-        if sentence not in chosen:
-            chosen.append(sentence)
-    return chosen if len(chosen) > 1 and sum(each.words for each in chosen) <= MAX_WORDS else []
+        chosen.append(options[_chances(reranker, question.for_side(side), options, PASSAGE / 3).argmax()])
+    distinct = len({each.text for each in chosen}) == len(chosen)
+    return chosen if distinct and sum(each.words for each in chosen) <= MAX_WORDS else []
 
 
 def _ended(text: str) -> str:
@@ -135,6 +143,9 @@ def choose(reranker: Reranker, question: Question, passages: Sequence[Passage]) 
     options = [sentence for passage in close for sentence in _sentences(passage)]
     if not options:
         return None
-    chances = _chances(reranker, question, options)
-    chosen = _one_for_each(question.sides, options, chances) or _best(options, chances)
+    question = in_light_of(question, [each.titled_text for each in passages])
+    chosen = _best(options, _chances(reranker, question.whole, options, PASSAGE))
+    said = " ".join(each.text for each in chosen)
+    if not all(is_about(side, said) for side in question.sides) or any(map(YEAR.fullmatch, question.sides)):
+        chosen = _one_for_each(reranker, question, passages) or chosen
     return Quote(" ".join(_ended(each.text) for each in chosen), chosen[0].passage)

@@ -1,4 +1,4 @@
-"""From the stores' hits to the evidence: fusion, the shortlist for the reranker, and whether anything matches.
+"""From the stores' hits to the evidence: fusion, the reranker's shortlist, and whether anything matches.
 
 The weights were fitted on the tuning half of benchmarks.retrieval, and are in natural-log odds.
 """
@@ -12,17 +12,19 @@ import numpy as np
 from retrieval.question import Question
 from retrieval.types import Evidence, Hits, Passage
 from retrieval.versions import date_of, outdated
-from retrieval.words import Scores, letter_overlap, plain, sentences, terms
+from retrieval.words import TABLE_ROW, Scores, letter_overlap, plain, sentences, terms
 
 SHORTLIST = 8
+ROWS_RERANKED = 2
 MAX_PASSAGES = 6
 MAX_WORDS = 800
 LONGEST_PASSAGE_WORDS, EXCERPT_WORDS = 220, 130
 
 DENSE, BM25, LETTERS = 0.7, 0.35, 8.5
-NEIGHBOURS, OPENING, OUTDATED = 0.25, 1.6, 4.0
+NEIGHBOURS, OPENING, OUTDATED = 0.25, 1.8, 7.0
 EARLIER, LATEST, FOLLOW_UP, CONTINUITY = 2.2, 1.4, 0.5, 0.4
 RERANKER, MATCH_AFTER_RERANKING = 0.39, 0.55
+COVERED, COVERED_PER_LOGIT, IN_A_CALL, A_FOLLOW_UP, PER_CONTINUITY = 1.5, 0.53, 0.7, 2.9, 0.9
 SAME_SOURCE = 1.5
 NEARBY_PASSAGES = 40
 
@@ -31,6 +33,7 @@ NEARBY_PASSAGES = 40
 class Found:
     """What the store gave for the question, by meaning and by words, and for the call so far, by words."""
 
+    question: Question
     dense: Hits = field(default_factory=list)
     bm25: Hits = field(default_factory=list)
     earlier: Hits = field(default_factory=list)
@@ -58,8 +61,9 @@ def _standardised(hits: Hits, passages: Sequence[Passage]) -> Scores:
     return np.array([by_id.get(passage.id, 0.0) for passage in passages])
 
 
-def fuse(question: Question, found: Found) -> list[Candidate]:
-    """Every hit, scored. The call's history picks the part of a document, and the question picks within it."""
+def fuse(found: Found) -> list[Candidate]:
+    """Every hit, scored. The call's history picks the part of a document; the question picks within it."""
+    question = found.question
     lists = (found.dense, found.bm25, found.earlier, found.latest)
     unique = {passage.id: passage for hits in lists for passage, _ in hits}
     passages = [_excerpt(question.whole, passage) for passage in unique.values()]
@@ -75,12 +79,17 @@ def fuse(question: Question, found: Found) -> list[Candidate]:
 
     letters = letter_overlap(question.whole, [passage.titled_text for passage in passages])
     match = DENSE * dense + BM25 * bm25 + LETTERS * letters
-    place = NEIGHBOURS * near_question + OPENING * (positions == 0) * (not question.is_follow_up)
+    place = NEIGHBOURS * near_question + OPENING * (positions == 0) * (
+        not question.is_follow_up and not question.sides
+    )
     place -= OUTDATED * np.array(outdated(question.whole, passages))
     continuity = np.sqrt(near_earlier * near_question)
     # The less a question says, the more its history counts.
     history = (EARLIER * near_earlier + LATEST * near_latest) / (len(terms(question.whole)) + 1)
-    history += CONTINUITY * continuity + FOLLOW_UP * question.is_follow_up * near_earlier
+    history += (
+        CONTINUITY * continuity
+        + FOLLOW_UP * (question.is_follow_up and not question.is_fragment) * near_earlier
+    )
     rows = np.column_stack([match, place, history, continuity]).tolist()
     return [Candidate(passage, *row) for passage, row in zip(passages, rows, strict=True)]
 
@@ -89,16 +98,28 @@ def _excerpt(question: str, passage: Passage) -> Passage:
     """Another program's chunks can be pages long; the stretch that is most like the question stands in."""
     if passage.text.count(" ") < LONGEST_PASSAGE_WORDS:
         return passage
-    parts = [part.split() for part in sentences(" ".join(passage.text.split()))]
-    stretches = []
-    for first in range(len(parts)):
-        words = parts[first][:EXCERPT_WORDS]
-        for part in parts[first + 1 : first + EXCERPT_WORDS]:
-            if len(words) + len(part) > EXCERPT_WORDS:
-                break
-            words = words + part
-        stretches.append(" ".join(words))
-    return replace(passage, text=stretches[int(letter_overlap(question, stretches).argmax())])
+    parts = sentences(" ".join(passage.text.split()))
+    best = int(letter_overlap(question, parts).argmax())
+    has_short_lead = best > 0 and len(parts[best - 1].split()) < EXCERPT_WORDS // 3
+    first, *rest = parts[best - has_short_lead :]
+    words = first.split()
+    for part in rest:
+        if len(words) > EXCERPT_WORDS // 2 and len(words) + len(part.split()) > EXCERPT_WORDS:
+            break
+        words += part.split()
+    return replace(passage, text=" ".join(words[:EXCERPT_WORDS]))
+
+
+def for_reranking(question: Question, passage: Passage) -> str:
+    """A table's other rows would drown the one that answers, so the reranker reads only the likeliest."""
+    lines = passage.text.splitlines()
+    rows = [line for line in lines if TABLE_ROW.match(line)]
+    if len(rows) <= ROWS_RERANKED:
+        return passage.titled_text
+    unlikely = {
+        rows[n] for n in np.argsort(-letter_overlap(question.whole, rows), kind="stable")[ROWS_RERANKED:]
+    }
+    return replace(passage, text="\n".join(line for line in lines if line not in unlikely)).titled_text
 
 
 def is_about(side: str, text: str) -> bool:
@@ -132,16 +153,17 @@ def shortlist(question: Question, candidates: Sequence[Candidate]) -> list[Candi
 
 def match_odds(question: Question, logit: float, continuity: float) -> float:
     """Log odds that the documents cover the question. `logit` is the reranker's best for its own words."""
-    odds = 2.0 + 0.5 * logit
+    odds = COVERED + COVERED_PER_LOGIT * logit
     if question.earlier:
-        odds += 1.1 * continuity - 1.2 + 2.2 * question.is_follow_up
+        odds += IN_A_CALL + (A_FOLLOW_UP if question.is_follow_up else PER_CONTINUITY * continuity)
     return odds
 
 
 def judge(
-    question: Question, candidates: Sequence[Candidate], logits: Sequence[float], own_logit: float
+    found: Found, candidates: Sequence[Candidate], logits: Sequence[float], own_logit: float
 ) -> Evidence:
     """`logits` are for the whole question; `own_logit` is the best for just the words that were said."""
+    question = found.question
     if not candidates:
         return Evidence("no_match")
     alone = [

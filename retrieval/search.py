@@ -4,11 +4,11 @@ from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
 from retrieval import ranking
-from retrieval.codes import as_written, with_code_terms, with_heard_codes
+from retrieval.codes import with_code_terms, with_heard_codes
 from retrieval.filters import Scope
 from retrieval.models.embedders import Embedder
 from retrieval.models.reranker import Reranker
-from retrieval.question import Question
+from retrieval.question import Question, in_light_of
 from retrieval.ranking import Found
 from retrieval.types import Evidence
 
@@ -16,29 +16,37 @@ if TYPE_CHECKING:
     from retrieval.stores.snapshot import Snapshot
 
 HITS = 30
+SPELLING_HITS = 10
 FOLLOW_UP_CHECKS = 3
 
 
 def retrieve(
     snapshot: "Snapshot", embedder: Embedder, question: Question, scope: Scope, beside: Executor
 ) -> Found:
-    """The queries by words run `beside` the embedding, so that a distant server costs one round trip."""
-    texts = (
-        with_heard_codes(question.whole),
-        with_code_terms(question.earlier),
-        with_code_terms(question.latest),
-    )
-    by_words = {text: beside.submit(snapshot.matching, text, scope, HITS) for text in dict.fromkeys(texts)}
-    dense = snapshot.nearest(embedder.question(question.whole).tolist(), scope, HITS)
-    return Found(dense, *(by_words[text].result() for text in texts))
+    """Ask once more if what came back shows that the question should be put another way."""
+
+    def ask(question: Question) -> Found:
+        """The queries by words run `beside` the embedding, so that a distant server costs one round trip."""
+        texts = (with_heard_codes(question.whole), *map(with_code_terms, (question.earlier, question.latest)))
+        by_words = {
+            text: beside.submit(snapshot.matching, text, scope, HITS) for text in dict.fromkeys(texts)
+        }
+        dense = snapshot.nearest(embedder.question(question.whole).tolist(), scope, HITS)
+        return Found(question, dense, *(by_words[text].result() for text in texts))
+
+    found = ask(question)
+    texts = [passage.titled_text for hits in (found.bm25, found.dense) for passage, _ in hits[:SPELLING_HITS]]
+    revised = in_light_of(question, texts)
+    return found if revised == question else ask(revised)
 
 
-def rerank(reranker: Reranker, question: Question, found: Found) -> Evidence:
-    candidates = ranking.shortlist(question, ranking.fuse(question, found))
-    texts = [each.passage.titled_text for each in candidates]
-    logits = own = reranker.scores(as_written(question.whole, texts), texts)
-    if question.is_follow_up:
+def rerank(reranker: Reranker, found: Found) -> Evidence:
+    question = found.question
+    candidates = ranking.shortlist(question, ranking.fuse(found))
+    texts = [ranking.for_reranking(question, each.passage) for each in candidates]
+    logits = own = reranker.scores(question.whole, texts)
+    if question.is_follow_up and not question.is_fragment:
         # Words borrowed from the last question would make anything look covered.
         best = [text for _, text in sorted(zip(logits, texts, strict=True), reverse=True)[:FOLLOW_UP_CHECKS]]
-        own = reranker.scores(as_written(question.text, best), best)
-    return ranking.judge(question, candidates, logits, max(own, default=0))
+        own = reranker.scores(question.text, best)
+    return ranking.judge(found, candidates, logits, max(own, default=0))

@@ -9,7 +9,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, Secr
 from retrieval.errors import RetrievalError
 from retrieval.filters import parse_boundary
 
-Url = Annotated[str, AfterValidator(lambda url: str(HttpUrl(url)).rstrip("/"))]
+
+def _checked_url(url: str) -> str:
+    """As typed: Qdrant's client would take a dropped `:443` for its own port, 6333."""
+    HttpUrl(url)
+    return url.strip().rstrip("/")
+
+
+Url = Annotated[str, AfterValidator(_checked_url)]
 
 
 class RetrievalSettings(BaseModel):
@@ -21,11 +28,11 @@ class RetrievalSettings(BaseModel):
     )
     filter: str = Field(
         default="",
-        description="KEY=VALUE,KEY=VALUE: only passages with these tags, or this `source` prefix, are ever found.",
+        description="KEY=VALUE,KEY=VALUE: only passages with these tags or `source` prefix are ever found.",
     )
     embedding_model: str = Field(
         default="sentence-transformers/all-MiniLM-L6-v2",
-        description="The embedding model: a Hugging Face name, a folder, or its name at the embedding endpoint.",
+        description="The embedding model: a Hugging Face name, a folder, or its name at the endpoint.",
     )
     embedding_url: Url | None = Field(
         default=None,
@@ -34,7 +41,7 @@ class RetrievalSettings(BaseModel):
     embedding_api_key: SecretStr | None = Field(default=None, description="The embedding endpoint's key.")
     reranker_model: str = Field(
         default="cross-encoder/ms-marco-MiniLM-L6-v2",
-        description="The reranker, a cross-encoder that gives MS MARCO logits: a Hugging Face name or a folder.",
+        description="The reranker, an MS MARCO cross-encoder: a Hugging Face name or a folder.",
     )
     qdrant_url: Url | None = Field(
         default=None,
@@ -47,7 +54,7 @@ class RetrievalSettings(BaseModel):
     qdrant_collection: str = Field(
         default="voice-rag",
         pattern=r"^[\w .-]{1,200}$",
-        description="The collection on the Qdrant server; one built with plain LlamaIndex is searched read-only.",
+        description="The Qdrant server's collection; one built with plain LlamaIndex is only searched.",
     )
 
     @field_validator("filter")

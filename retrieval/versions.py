@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from retrieval.types import Passage
-from retrieval.words import YEAR, plain
+from retrieval.words import YEAR, plain, terms
 
+ALIKE = 0.5
 DATE_TAGS = ("effective", "date", "year")
 _DATE = re.compile(rf"{YEAR.pattern}(?:-\d\d-\d\d)?")
 _EDITION = re.compile(
@@ -27,6 +29,11 @@ def _undated(text: str) -> str:
 
 
 def _are_versions(one: Passage, other: Passage) -> bool:
+    if not all(date_of(replace(each, source="")) for each in (one, other)):
+        # The 2019 of a file's name may be a serial number, so the passages must also say much the same.
+        words, other_words = terms(one.text), terms(other.text)
+        if len(words & other_words) < ALIKE * min(len(words), len(other_words)):
+            return False
     if one.source == other.source:
         return _undated(one.heading) == _undated(other.heading)
     title, other_title = (_undated(each.heading.partition(" > ")[0]) for each in (one, other))

@@ -14,6 +14,7 @@ Scores = NDArray[np.float64]
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['’][^\W_]+)?")
 YEAR = re.compile(r"(?<![\d$,.])(?:19|20)\d\d(?!\d)")
+TABLE_ROW = re.compile(r"[^:;]{1,60}: [^;]*; [^:;]{1,60}: ")
 GRAM = 5
 USUAL_TERMS = 70
 
@@ -47,6 +48,9 @@ def letter_overlap(question: str, texts: Sequence[str]) -> Scores:
     """
     padded = f" {plain(question)} "
     grams = sorted({padded[at : at + GRAM] for at in range(len(padded) - GRAM + 1)})
+    grams += [
+        f" {word} " for word in padded.split() if len(word) < GRAM - 2 and terms(word)
+    ] * 3  # "VA", "15"
     if not grams or not texts:
         return np.zeros(len(texts))
     held = np.array(

@@ -49,6 +49,7 @@ class IndexWriter:
         self._on_progress = on_progress
         self._stack = ExitStack()
         self._draft: Draft | None = None
+        self._unreadable: UnreadableIndexError | None = None
         self._written: set[str] = set()
         self._waiting: list[Passage] = []
         self._embedding: deque[tuple[list[Passage], Future[Vector]]] = deque()
@@ -104,6 +105,8 @@ class IndexWriter:
     def publish(self) -> bool:
         """Make the changes current, all at once. False if there were none."""
         with self._reporting():
+            if self._unreadable and not self._sources:
+                raise self._unreadable
             if self._rebuild:
                 self._carry_over()
             self._advance(0)
@@ -126,7 +129,8 @@ class IndexWriter:
             return catalog
         try:
             self._old = self._shelf.open()
-        except UnreadableIndexError:
+        except UnreadableIndexError as error:
+            self._unreadable = error
             return Catalog()
         return self._old.catalog
 
@@ -178,6 +182,7 @@ class IndexWriter:
             yield
         except OSError as error:
             raise RetrievalError(
-                f"Cannot write the index in {self._settings.home} ({error.strerror or 'copying failed'}), so it is "
-                "as it was: free some space, or set VOICE_RAG_HOME to a folder you can write to."
+                f"Cannot write the index in {self._settings.home} ({error.strerror or 'copying failed'}), "
+                "so it is unchanged: "
+                "free some space, or set VOICE_RAG_HOME to a folder you can write to."
             ) from error

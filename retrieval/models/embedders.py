@@ -31,6 +31,8 @@ def _unit(rows: object) -> Vector:
 class LocalEmbedder:
     def __init__(self, model: str) -> None:
         self._model = load(model)
+        if self._model.run("is it").ndim != 2:
+            raise RetrievalError(f"{model} is not an embedding model: mend VOICE_RAG_EMBEDDING_MODEL.")
         self._first_token = self._model.description("1_Pooling/config.json").get("pooling_mode_cls_token")
         # The E5 models need these prefixes, and say so only in their model cards.
         usual = {"query": "query: ", "passage": "passage: "} if "e5-" in model.lower() else {}
@@ -69,7 +71,8 @@ class EndpointEmbedder:
             )
         except httpx.HTTPError as error:
             raise UnreachableError(
-                f"Cannot reach the embedding endpoint ({type(error).__name__}): check VOICE_RAG_EMBEDDING_URL."
+                f"Cannot reach the embedding endpoint ({type(error).__name__}): "
+                "check VOICE_RAG_EMBEDDING_URL."
             ) from error
         if reply.status_code == httpx.codes.TOO_MANY_REQUESTS or reply.is_server_error:
             raise UnreachableError(f"The embedding endpoint answered {reply.status_code}: try again later.")
@@ -106,4 +109,6 @@ def open_embedder(settings: RetrievalSettings) -> Embedder:
     if settings.embedding_url is None:
         return LocalEmbedder(settings.embedding_model)
     key = settings.embedding_api_key
-    return EndpointEmbedder(settings.embedding_url, settings.embedding_model, key and key.get_secret_value())
+    return EndpointEmbedder(
+        settings.embedding_url, settings.embedding_model, key.get_secret_value() if key else None
+    )

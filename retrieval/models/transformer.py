@@ -80,7 +80,6 @@ class Transformer:
             disabled_optimizers=["SkipLayerNormFusion"],  # The fused kernel is seven times slower.
         )
         self._inputs = [each.name for each in self._session.get_inputs()]
-        self.run("warm")
 
     def description(self, name: str) -> dict[str, Any]:
         """One of the model's JSON files, or nothing."""

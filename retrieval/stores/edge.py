@@ -31,7 +31,7 @@ RESCORED = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=
 
 
 def create_shard(folder: Path, dimensions: int) -> edge.EdgeShard:
-    """No HNSW graph: it would take longer to build than a scan of int8 vectors costs (benchmarks.search_scale).
+    """No HNSW graph: it is slow to build, and a scan of int8 vectors is quick (benchmarks.search_scale).
 
     No write-ahead log either, since an unfinished draft is thrown away.
     """

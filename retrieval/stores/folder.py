@@ -126,7 +126,7 @@ class FolderShelf:
         try:
             with self._catalog.open("rb") as file:
                 return str(json.loads(file.readline())["generation"])
-        except (FileNotFoundError, ValueError, KeyError):
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
             return self.catalog().generation
 
     def catalog(self) -> Catalog:

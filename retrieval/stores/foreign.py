@@ -37,8 +37,8 @@ class ForeignSnapshot(Snapshot):
     def require_dimensions(self, dimensions: int) -> None:
         if dimensions != self._vectors.size:
             raise RetrievalError(
-                f"The collection {self._name} holds vectors of {self._vectors.size} numbers, but the embedding model "
-                f"gives {dimensions}: set VOICE_RAG_EMBEDDING_MODEL to the model that embedded it."
+                f"The collection {self._name} holds vectors of {self._vectors.size} numbers, but the "
+                f"model gives {dimensions}: set VOICE_RAG_EMBEDDING_MODEL to the model that embedded it."
             )
 
     def nearest(self, vector: list[float], scope: Scope, limit: int) -> Hits:

@@ -1,9 +1,9 @@
 """One ingest at a time across machines: a point on the server that its holder keeps renewing."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
+from time import time
 
 from qdrant_client import QdrantClient, models
 from qdrant_client.http.exceptions import ApiException
@@ -35,9 +35,9 @@ class Lease:
 
     def _take(self) -> bool:
         holder, until = self._read()
-        if holder != self._holder and until > time.time():
+        if holder != self._holder and until > time():
             return False
-        self._write(holder, time.time() + TERM_S)
+        self._write(holder, time() + TERM_S)
         return self._read()[0] == self._holder
 
     def require(self) -> None:
@@ -55,7 +55,7 @@ class Lease:
         def renew() -> None:
             while not done.wait(TERM_S / 4):
                 with suppress(ApiException):
-                    self._write(self._holder, time.time() + TERM_S)
+                    self._write(self._holder, time() + TERM_S)
 
         renewer = Thread(target=renew, name="ingest-lease", daemon=True)
         renewer.start()

@@ -1,8 +1,8 @@
 """Generations of an index on a Qdrant server.
 
-The named collection holds only the catalog, whose head is one point: writing it publishes a generation. Passages
-live in a second collection, each marked with the generations in which it was born and died, so an ingest writes
-only what changed and readers of the current generation see none of it.
+The named collection holds only the catalog, whose head is one point: writing it publishes a generation.
+Passages live in a second collection, each marked with the generations in which it was born and died, so an
+ingest writes only what changed and readers of the current generation see none of it.
 """
 
 import hashlib
@@ -108,7 +108,7 @@ class ServerShelf:
         self._name = settings.qdrant_collection
         self._client = connect(settings, READ_TIMEOUT_S)
         self.place = f"Qdrant server, collection {self._name}"
-        # Only one process at a time holds this home's file lock, so it may take over this home's lease at once.
+        # One process at a time holds this home's file lock, so it may take over this home's lease at once.
         self._holder = hashlib.sha256(
             f"{socket.gethostname()} {settings.home.resolve()}".encode()
         ).hexdigest()
@@ -135,7 +135,7 @@ class ServerShelf:
     def generation(self) -> str:
         if head := self._head():
             return str(head["generation"])
-        count = self._client.count(self._name).count if self._is_foreign() else 0
+        count = self._client.get_collection(self._name).points_count if self._is_foreign() else 0
         return f"external-{count}" if count else ""
 
     @reaching()
@@ -223,7 +223,7 @@ class ServerShelf:
 
     @reaching()
     def sweep(self) -> None:
-        """Undo any unpublished draft. The generation before the current one stays, for readers yet to move."""
+        """Undo any unpublished draft. The previous generation stays, for readers yet to move."""
         self._lease.require()
         head = self._head()
         number, store = head.get("current", 0), head.get("store")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from threading import Lock
 
-from cachetools import LRUCache, cached, cachedmethod
+from cachetools import LRUCache, cached
 from llama_index.core.schema import BaseNode
 from llama_index.core.vector_stores.types import (
     BasePydanticVectorStore,
@@ -48,13 +48,16 @@ class Snapshot:
     def nearest(self, vector: list[float], scope: Scope, limit: int) -> Hits:
         return self._query(VectorStoreQuery(query_embedding=vector, similarity_top_k=limit), scope)
 
-    @cachedmethod(lambda self: self._matches, lock=lambda self: self._lock)
     def matching(self, text: str, scope: Scope, limit: int) -> Hits:
         """Cached, since a call's history is the same for every interim transcript of a turn."""
-        if not terms(text):
-            return []
-        query = VectorStoreQuery(query_str=text, similarity_top_k=limit, mode=VectorStoreQueryMode.SPARSE)
-        return self._query(query, scope)
+        with self._lock:
+            hits = self._matches.get((text, scope, limit)) if terms(text) else []
+        if hits is None:
+            query = VectorStoreQuery(query_str=text, similarity_top_k=limit, mode=VectorStoreQueryMode.SPARSE)
+            hits = self._query(query, scope)
+            with self._lock:
+                self._matches[text, scope, limit] = hits
+        return hits
 
     def passages(self, source: str) -> list[Passage]:
         """Every passage of one source, in order."""
