@@ -52,6 +52,7 @@ def page_app(
                 "transports": [name for name, way in (("room", livekit), ("websocket", switchboard)) if way],
                 "topic": TOPIC,
                 "suggestions": runtime.library.suggestions(),
+                "traces": runtime.tracing.trace_url("0" * 32) is not None,
                 "sample": runtime.using_sample,
             }
         )

@@ -16,6 +16,12 @@ def _url(*schemes: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+def _hard_to_guess(key: SecretStr) -> SecretStr:
+    if len(key.get_secret_value().strip()) < 16:
+        raise ValueError("use 16 characters or more")
+    return SecretStr(key.get_secret_value().strip())
+
+
 LiveKitUrl = Annotated[str, _url("wss", "ws", "https", "http")]
 PageUrl = Annotated[str, _url("https", "http")]
 Port = Annotated[int, Field(ge=0, le=65535)]
@@ -53,8 +59,8 @@ class WebSettings(BaseModel):
     public_url: PageUrl | None = Field(
         None, description="The page's address behind an HTTPS proxy. It needs an access key."
     )
-    access_key: SecretStr | None = Field(
-        None, min_length=16, description="What callers must enter to use the page; 16 characters or more."
+    access_key: Annotated[SecretStr, AfterValidator(_hard_to_guess)] | None = Field(
+        None, description="What callers must enter to use the page; 16 characters or more."
     )
     worker_port: Port = Field(8081, description="The port of a worker's /healthz and /metrics.")
     max_calls: int = Field(12, ge=1, description="The most calls that one worker holds at once.")

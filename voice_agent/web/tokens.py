@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import warnings
 from dataclasses import dataclass, field
 from datetime import timedelta
 from urllib.parse import urlsplit
@@ -40,6 +41,8 @@ class LiveKit:
                 f"LiveKit's development keys, and secrets under {SHORTEST_SECRET} characters, are for "
                 "loopback only: make a pair with `livekit-server generate-keys`."
             )
+        # Short secrets get this far only on loopback, where `livekit-server --dev` makes them usual.
+        warnings.filterwarnings("ignore", "The HMAC key is")
         public_url = settings.livekit_public_url or url
         return cls(url, public_url, key, secret.get_secret_value(), settings.livekit_agent_name)
 

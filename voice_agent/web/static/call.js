@@ -51,12 +51,10 @@ export class Call {
 
   async #dial([transport, ...others], topic) {
     let failed = false;
-    let open = false;
-    const receive = (event) => !failed && (open || event.type !== "lost") && this.#receive(event);
+    const receive = (event) => !failed && this.#receive(event);
     this.#line = transport === "room" ? new RoomLine(receive, topic) : new SocketLine(receive);
     try {
       await this.#line.connect();
-      open = true;
     } catch (error) {
       failed = true;
       if (this.#over) return;

@@ -35,6 +35,7 @@ async function load() {
   if (server.transports.includes(chosen)) server.transports = [chosen];
   lock(false);
   $("sample").hidden = !server.sample;
+  $("transcript").classList.toggle("untraced", !server.traces);
   $("suggestions").replaceChildren(
     ...server.suggestions.slice(0, 4).map((textContent) => {
       const onclick = () => (ask(textContent), $("call").focus());
@@ -65,24 +66,25 @@ function show(state = document.body.dataset.state) {
   $("call").querySelector("span").textContent = call ? "Hang up" : "Start call";
   $("mute").hidden = !call;
   $("mute").ariaPressed = String(muted);
-  $("microphones").hidden = !microphone || $("microphones").length < 2;
+  $("microphones").hidden = !microphone || $("microphones").length < 2 || state.endsWith("connecting");
   $("transport").hidden = !call || state === "connecting";
   $("transport").textContent = call?.label;
 }
 
 function dial() {
-  notify();
   meter = new Meter($("meter"), () => (document.body.dataset.state === "speaking" ? "agent" : "caller"));
   call = new Call(server, receive);
   show("connecting");
 }
 
 function talk() {
+  notify();
   dial();
   openMicrophone();
 }
 
 function ask(text) {
+  notify();
   if (!call) dial();
   receive({ type: "line", id: Symbol(), role: "user", text, final: true });
   main.scrollTop = main.scrollHeight;

@@ -72,7 +72,8 @@ export class RoomLine {
         emit({ type: "state", state: "reconnecting" });
       })
       .on(RoomEvent.Disconnected, (reason) => {
-        emit({ type: reason === DisconnectReason.ROOM_DELETED ? "ended" : "lost" });
+        // Before there is a track, it is `connect` that fails.
+        if (this.#track) emit({ type: reason === DisconnectReason.ROOM_DELETED ? "ended" : "lost" });
       })
       .on(RoomEvent.TrackSubscribed, (track) => {
         track.attach(this.#speaker);

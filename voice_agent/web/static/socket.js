@@ -30,7 +30,7 @@ export class SocketLine {
     socket.onmessage = ({ data }) => (typeof data === "string" ? this.#emit(JSON.parse(data)) : this.#play(data));
     await new Promise((resolve, reject) => {
       socket.onopen = resolve;
-      socket.onerror = () => reject(new Refusal("The call couldn't be placed. Wait a moment, then try again."));
+      socket.onclose = () => reject(new Refusal("The call couldn't be placed. Wait a moment, then try again."));
     });
     socket.onclose = ({ code }) => this.#emit({ type: code === TRY_AGAIN_LATER ? "absent" : "lost" });
     this.#emit({ type: "voice", stream: this.#tap.stream });

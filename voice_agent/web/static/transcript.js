@@ -61,7 +61,7 @@ export class Transcript {
   #add(role) {
     const line = copy("line");
     line.classList.add(role);
-    line.querySelector("h3").textContent = role === "user" ? "You" : "Agent";
+    line.querySelector("h2").textContent = role === "user" ? "You" : "Agent";
     this.#log.append(line);
     return line;
   }
