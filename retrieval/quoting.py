@@ -19,9 +19,9 @@ from retrieval.words import TABLE_ROW, YEAR, Scores, letter_overlap, sentences
 
 MAX_WORDS, MAX_SENTENCES = 60, 3
 PASSAGES, PASSAGE_MARGIN, SENTENCES_SCORED = 3, 2.5, 14
-RERANKER, PASSAGE, LETTERS, LATE, ASKS = 0.4, 1.2, 1.5, 0.9, 2.0
+RERANKER, PASSAGE, LETTERS, LATE, ASKS = 0.45, 1.2, 1.5, 1.3, 2.0
 # Against the chance that a choice holds the answer:
-WORD_COST, GAP_COST, DANGLING_COST, ROW_COST = 0.0005, 0.06, 0.25, 0.3
+GAP_COST, DANGLING_COST, ROW_COST = 0.12, 0.25, 0.3
 
 _BULLET = re.compile(r"^(?:[-*•] |\d+[.)] )")
 _LEANS_BACK = re.compile(
@@ -82,8 +82,7 @@ def _chances(reranker: Reranker, asked: str, options: list[Sentence], passage_we
 
 def _awkwardness(choice: Sequence[Sentence]) -> float:
     places = {each.place for each in choice}
-    cost = WORD_COST * sum(each.words for each in choice)
-    cost += GAP_COST * sum(after.place - before.place > 1 for before, after in pairwise(choice))
+    cost = GAP_COST * sum(after.place - before.place > 1 for before, after in pairwise(choice))
     cost += ROW_COST * (len(choice) - 1) * any(each.is_row for each in choice)
     for each in choice:
         lacks_start = each.place > 0 and each.place - 1 not in places and bool(_LEANS_BACK.match(each.text))
