@@ -78,7 +78,11 @@ def resources() -> dict[str, int]:
     """Pools of threads grow to their bound and stay; what counts is any other thread."""
     time.sleep(1)
     gc.collect()
-    own = [thread for thread in threading.enumerate() if not thread.name.startswith("retrieval")]
+    own = [
+        thread
+        for thread in threading.enumerate()
+        if not thread.name.startswith(("retrieval", "whisper", "piper"))
+    ]
     return {
         "mb": round(megabytes()),
         "threads": len(own),

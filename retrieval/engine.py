@@ -19,10 +19,10 @@ from retrieval.filters import Scope
 from retrieval.models.embedders import open_embedder
 from retrieval.models.reranker import Reranker
 from retrieval.question import HISTORY_LINES, MAX_CHARACTERS, Question, understand
-from retrieval.ranking import Found
+from retrieval.ranking import Candidate, Found, fuse, shortlist
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.shelf import open_shelf
-from retrieval.types import Evidence, Message, Quote
+from retrieval.types import Evidence, Message, Preview, Quote
 from retrieval.words import plain
 
 if TYPE_CHECKING:
@@ -64,13 +64,18 @@ class Engine:
         with suppress(UnreachableError):
             self._retrieve(snapshot, understand("Is it ready?"), Scope())
 
-    def _retrieve(self, snapshot: "Snapshot", question: Question, scope: Scope) -> Found:
-        return search.retrieve(snapshot, self._embedder.result(), question, scope, self._queries)
+    def _retrieve(
+        self, snapshot: "Snapshot", question: Question, scope: Scope
+    ) -> tuple[Found, list[Candidate]]:
+        found = search.retrieve(snapshot, self._embedder.result(), question, scope, self._queries)
+        return found, shortlist(found.question, fuse(found))
 
     def close(self) -> None:
         self._stack.close()
 
-    async def search(self, question: str, history: Sequence[Message], scope: Scope) -> Evidence:
+    async def search(
+        self, question: str, history: Sequence[Message], scope: Scope, preview: Preview | None = None
+    ) -> Evidence:
         start = perf_counter()
         snapshot = self.current.snapshot
         if snapshot is None:
@@ -82,7 +87,7 @@ class Engine:
             evidence = self._recent.get(key) if words else Evidence("no_match")
         if evidence is not None:
             return replace(evidence, generation=generation, timings_ms={"total": _since(start)})
-        evidence = await self._search(snapshot, understand(question, history), scope)
+        evidence = await self._search(snapshot, understand(question, history), scope, preview)
         if evidence.status != "unavailable":
             with self._lock:
                 self._recent[key] = evidence
@@ -90,12 +95,16 @@ class Engine:
             evidence, generation=generation, timings_ms={**evidence.timings_ms, "total": _since(start)}
         )
 
-    async def _search(self, snapshot: "Snapshot", question: Question, scope: Scope) -> Evidence:
+    async def _search(
+        self, snapshot: "Snapshot", question: Question, scope: Scope, preview: Preview | None
+    ) -> Evidence:
         """Two hops to the threads, so that a search cancelled by a newer transcript is never reranked."""
         loop, start = asyncio.get_running_loop(), perf_counter()
         try:
             async with asyncio.timeout(self._deadline):
-                found = await loop.run_in_executor(self._threads, self._retrieve, snapshot, question, scope)
+                found, candidates = await loop.run_in_executor(
+                    self._threads, self._retrieve, snapshot, question, scope
+                )
         except TimeoutError:
             return Evidence(
                 "unavailable", reason=f"Qdrant or the embedding endpoint gave no answer in {DEADLINE_S} s."
@@ -108,7 +117,9 @@ class Engine:
                 "unavailable", reason=f"The index could not be searched ({type(error).__name__})."
             )
         retrieving, start = _since(start), perf_counter()
-        evidence = await loop.run_in_executor(self._threads, search.rerank, self._reranker, found)
+        if preview and candidates:
+            await preview([each.passage for each in candidates])
+        evidence = await loop.run_in_executor(self._threads, search.rerank, self._reranker, found, candidates)
         return replace(evidence, timings_ms={"retrieve": retrieving, "rerank": _since(start)})
 
     async def quote(self, question: str, evidence: Evidence, history: Sequence[Message]) -> Quote | None:

@@ -9,7 +9,7 @@ from retrieval.errors import RetrievalError
 from retrieval.filters import Scope, parse_boundary
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.shelf import open_shelf
-from retrieval.types import Evidence, Filters, Message, Quote
+from retrieval.types import Evidence, Filters, Message, Preview, Quote
 
 if TYPE_CHECKING:
     from retrieval.engine import Engine
@@ -48,10 +48,14 @@ class Library:
         return Library(self._engine, self._scope.narrowed(filters))
 
     async def search(
-        self, question: str, history: Sequence[Message] = (), filters: Filters | None = None
+        self,
+        question: str,
+        history: Sequence[Message] = (),
+        filters: Filters | None = None,
+        preview: Preview | None = None,
     ) -> Evidence:
         """The passages for a question, at most 800 words. An outage is a status, never an exception."""
-        return await self._engine.search(question, history, self._scope.narrowed(filters))
+        return await self._engine.search(question, history, self._scope.narrowed(filters), preview)
 
     async def quote(self, question: str, evidence: Evidence, history: Sequence[Message] = ()) -> Quote | None:
         """The one to three sentences of the evidence that best answer, at most 60 words; None to decline."""

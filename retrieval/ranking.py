@@ -6,6 +6,7 @@ The weights were fitted on the tuning half of benchmarks.retrieval, and are in n
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from retrieval.words import TABLE_ROW, Scores, letter_overlap, plain, sentences,
 
 SHORTLIST = 8
 ROWS_RERANKED = 2
-MAX_PASSAGES = 6
 MAX_WORDS = 800
 LONGEST_PASSAGE_WORDS, EXCERPT_WORDS = 220, 130
 
@@ -148,7 +148,9 @@ def best_first(
 def shortlist(question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:
     scores = [each.match + each.place + each.history for each in candidates]
     order = best_first(question, [each.passage for each in candidates], scores)
-    return [candidates[n] for n, _ in order[:SHORTLIST]]
+    best = [candidates[n] for n, _ in order[:SHORTLIST]]
+    totals = accumulate(len(each.passage.titled_text.split()) for each in best)
+    return [each for each, words in zip(best, totals, strict=True) if words <= MAX_WORDS]
 
 
 def match_odds(question: Question, logit: float, continuity: float) -> float:
@@ -172,11 +174,7 @@ def judge(
     ]
     scores = [score + each.history for score, each in zip(alone, candidates, strict=True)]
     order = best_first(question, [each.passage for each in candidates], scores)
-    passages, words = [], 0
-    for n, score in order[:MAX_PASSAGES]:
-        words += len(candidates[n].passage.titled_text.split())
-        if words <= MAX_WORDS:
-            passages.append(replace(candidates[n].passage, score=score))
+    passages = [replace(candidates[n].passage, score=score) for n, score in order]
     winner = order[0][0]
     covered = match_odds(question, own_logit, candidates[winner].continuity) > 0
     covered_alone = match_odds(Question(question.text, question.text), own_logit, 0) > 0

@@ -1,5 +1,6 @@
 """The two blocking stages of a search: asking the store, and ranking what it gave."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from retrieval.filters import Scope
 from retrieval.models.embedders import Embedder
 from retrieval.models.reranker import Reranker
 from retrieval.question import Question, in_light_of
-from retrieval.ranking import Found
+from retrieval.ranking import Candidate, Found
 from retrieval.types import Evidence
 
 if TYPE_CHECKING:
@@ -40,9 +41,8 @@ def retrieve(
     return found if revised == question else ask(revised)
 
 
-def rerank(reranker: Reranker, found: Found) -> Evidence:
+def rerank(reranker: Reranker, found: Found, candidates: Sequence[Candidate]) -> Evidence:
     question = found.question
-    candidates = ranking.shortlist(question, ranking.fuse(found))
     texts = [ranking.for_reranking(question, each.passage) for each in candidates]
     logits = own = reranker.scores(question.whole, texts)
     if question.is_follow_up and not question.is_fragment:

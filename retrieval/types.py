@@ -1,6 +1,6 @@
 """What the rest of the product knows of retrieval."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -72,3 +72,7 @@ class Quote:
 
     text: str
     passage: Passage
+
+
+Preview = Callable[[Sequence[Passage]], Awaitable[None]]
+"""Is shown a search's passages before they are reranked, which changes only their order and the status."""

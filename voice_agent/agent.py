@@ -4,6 +4,7 @@ LiveKit runs these steps while the caller may still be talking, and lets out not
 turn is committed. So a step changes nothing but its own draft.
 """
 
+import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Hashable, Sequence
 from contextlib import aclosing
@@ -11,7 +12,7 @@ from contextlib import aclosing
 from livekit import rtc
 from livekit.agents import Agent, ModelSettings, llm, stt
 
-from retrieval.types import Message
+from retrieval.types import Evidence, Message, Passage
 from voice_agent import phrases
 from voice_agent.draft import DRAFT, Draft
 from voice_agent.ledger import Ledger
@@ -19,7 +20,6 @@ from voice_agent.listening.listener import Listener
 from voice_agent.prompt import Conversation, instructions
 from voice_agent.providers.quoting import quoted_answer
 from voice_agent.query_info import QueryInfo
-from voice_agent.reply.clauses import ends_sentence
 from voice_agent.reply.guard import CutShort, UnsupportedFigure, checked, clauses_of
 from voice_agent.reply.small_talk import Intent, intent
 from voice_agent.reply.utterance import has_caller_detail
@@ -31,6 +31,10 @@ logger = logging.getLogger(__name__)
 
 LONGEST_QUESTION = 2000
 """Characters."""
+_REQUEST_LEAVES = 0.02
+"""Seconds for which the reranker keeps off the cores, so as not to hold up the request."""
+
+Parts = AsyncGenerator[str | llm.FunctionToolCall, None]
 
 
 class DocumentAgent(Agent):
@@ -51,7 +55,7 @@ class DocumentAgent(Agent):
             chat_ctx=llm.ChatContext([llm.ChatMessage(role=m.role, content=[m.text]) for m in history]),
         )
         self._query_info, self._ledger, self._listener, self._voice = query_info, ledger, listener, voice
-        self._answers, self._scope = runtime.answers, scope
+        self._answers, self._scope, self._has_model = runtime.answers, scope, runtime.has_model
         # A second round of searching would not be heard within three seconds. Other tools may need a chain.
         self._tool_rounds = 3 if runtime.extensions.tools else 1
 
@@ -82,53 +86,71 @@ class DocumentAgent(Agent):
         except Exception as error:
             logger.exception("A turn failed")
             self._ledger.fault("llm", f"{type(error).__name__} in the agent", "an apology")
-            yield draft.say(_break(draft) + phrases.WENT_WRONG)
+            yield draft.say(phrases.after(draft.text, phrases.WENT_WRONG))
+        finally:
+            if draft.head_start:
+                await draft.head_start.aclose()
 
-    async def _reply(
-        self, draft: Draft, conversation: Conversation, tools: list[llm.Tool]
-    ) -> AsyncGenerator[str | llm.FunctionToolCall, None]:
-        known = await self._without_a_model(draft, conversation) if draft.steps == 1 else None
+    async def _reply(self, draft: Draft, conversation: Conversation, tools: list[llm.Tool]) -> Parts:
+        known = await self._without_a_model(draft, conversation, tools) if draft.steps == 1 else None
         if known is None and draft.searches[-1].evidence.status == "unavailable" and len(tools) == 1:
             known = await quoted_answer(self._query_info, conversation, draft.searches)
-        if known is not None:
-            for clause in clauses_of(known):
-                yield clause
-            return
+        if known is None:
+            spoke = called = False
+            try:
+                async for part in self._from_model(draft, conversation, tools):
+                    spoke, called = spoke or isinstance(part, str), called or not isinstance(part, str)
+                    yield part
+            except CutShort as failure:
+                self._ledger.fault("llm", str(failure), "quoting answerer")
+            except UnsupportedFigure:
+                pass  # The verdict is in the draft's checks.
+            else:
+                if spoke and not (called or conversation.earlier or conversation.tool_results):
+                    draft.reusable_as = self._reuse_key(draft, conversation)
+                if spoke or called:
+                    return
+            known = await self._instead(draft, conversation)
+        for clause in clauses_of(known):
+            yield clause
 
-        assert isinstance(self.session.llm, llm.LLM)
-        may_call = draft.steps <= self._tool_rounds
-        called = spoke = False
-        try:
-            async with self.session.llm.chat(
-                chat_ctx=conversation.prompt(draft.searches[0]),
-                tools=tools,
-                tool_choice="auto" if may_call else "none",
-            ) as chunks:
-                async for part in checked(chunks, draft, conversation):
-                    if isinstance(part, str) or may_call:
-                        spoke, called = spoke or isinstance(part, str), called or not isinstance(part, str)
-                        yield part
-                    else:
-                        self._ledger.fault("llm", "endless tool calls", "quoting answerer")
-        except CutShort:
-            self._ledger.fault("llm", "the reply was cut short", "quoting answerer")
-        except UnsupportedFigure:
-            pass  # The verdict is in the draft's checks.
-        else:
-            if spoke and not called and not conversation.earlier and not conversation.tool_results:
-                draft.reusable_as = self._reuse_key(draft, conversation)
-            if spoke or called:
-                return
+    async def _from_model(self, draft: Draft, conversation: Conversation, tools: list[llm.Tool]) -> Parts:
+        evidence, called = draft.searches[0].evidence, False
+        head_start, draft.head_start = draft.head_start, None
+        async with head_start or self._ask_model(draft, conversation, evidence, tools) as chunks:
+            async for part in checked(chunks, draft, conversation):
+                called |= not isinstance(part, str)
+                if called and draft.steps > self._tool_rounds:
+                    raise CutShort("endless tool calls")
+                yield part
+        said = "".join(request.output for request in draft.requests if request.used)
+        if head_start and evidence.status == "no_match" and not called and not phrases.is_decline(said):
+            # The model saw an answer where the reranker saw none. Told so, it can search in better words.
+            async for part in self._from_model(draft, conversation, tools):
+                yield part
 
+    async def _instead(self, draft: Draft, conversation: Conversation) -> str:
+        """What to say when the model has failed, fitted to what it has said so far."""
         quote = await quoted_answer(self._query_info, conversation, draft.searches)
         if quote == phrases.NOT_IN_DOCUMENTS and (draft.passages or conversation.tool_results):
             quote = phrases.CANNOT_CONFIRM
-        elif draft.clauses and quote != phrases.CANNOT_REACH_DOCUMENTS:
+        elif draft.clauses and draft.passages:
             quote = f"{phrases.READING_INSTEAD} {quote}"
-        for clause in clauses_of(_break(draft) + quote):
-            yield clause
+        return phrases.after(draft.text, quote)
 
-    async def _without_a_model(self, draft: Draft, conversation: Conversation) -> str | None:
+    def _ask_model(
+        self, draft: Draft, conversation: Conversation, evidence: Evidence, tools: list[llm.Tool]
+    ) -> llm.LLMStream:
+        assert isinstance(self.session.llm, llm.LLM)
+        return self.session.llm.chat(
+            chat_ctx=conversation.prompt(draft.call_id, evidence),
+            tools=tools,
+            tool_choice="auto" if draft.steps <= self._tool_rounds else "none",
+        )
+
+    async def _without_a_model(
+        self, draft: Draft, conversation: Conversation, tools: list[llm.Tool]
+    ) -> str | None:
         """Small talk, or an answer that another caller was given. Otherwise None, with the search done."""
         words, history = conversation.words, conversation.history
         if len(words) > LONGEST_QUESTION:
@@ -141,7 +163,15 @@ class DocumentAgent(Agent):
             return phrases.small_talk(kind, self._ledger.last_said or last_heard, self._ledger.last_source)
         if self._voice:
             self._voice.warm_up()
-        await self._query_info.search(words, history)
+
+        async def start_model(passages: Sequence[Passage]) -> None:
+            if self._has_model and not self._answers.may_hold(words):
+                draft.head_start = self._ask_model(
+                    draft, conversation, Evidence("found", tuple(passages)), tools
+                )
+                await asyncio.sleep(_REQUEST_LEAVES)
+
+        await self._query_info.search(words, history, draft.call_id, preview=start_model)
         if key := self._reuse_key(draft, conversation):
             draft.reused = self._answers.get(key)
         return draft.reused.text if draft.reused else None
@@ -153,12 +183,3 @@ class DocumentAgent(Agent):
         if evidence.status != "found" or evidence.used_history or any(map(has_caller_detail, said)):
             return None
         return answer_key(conversation.words, evidence, (self._scope, self.instructions))
-
-
-def _break(draft: Draft) -> str:
-    """Closes what has been said so far, so that a new sentence can follow."""
-    if not draft.clauses:
-        return ""
-    if ends_sentence(draft.text):
-        return " "
-    return "... Sorry. " if draft.text[-1].isalnum() else " sorry. "

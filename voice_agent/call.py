@@ -124,7 +124,8 @@ class Call:
                 # Speech that is interrupted before the caller has subscribed would mute the room for good.
                 await asyncio.shield(self.session.room_io.wait_for_ready())
             if greet and not self.is_leaving:
-                self._say(self._settings.greeting)
+                with contextlib.suppress(RuntimeError):  # The caller has hung up already.
+                    self._say(self._settings.greeting)
         if room or audio_in:
             self._spawn(self._mind_the_time())
 

@@ -1,5 +1,6 @@
 """A reply in the making. Only when LiveKit commits it does it become a turn."""
 
+import asyncio
 import secrets
 import time
 from contextvars import ContextVar
@@ -66,6 +67,9 @@ class Draft:
 
     searches: list[Search] = field(default_factory=list)
     """The first ran ahead of the model; the model asked for the others."""
+    searched: asyncio.Event = field(default_factory=asyncio.Event)
+    head_start: llm.LLMStream | None = None
+    """A request that was sent while its passages were still being reranked."""
     other_tools: list[ToolCall] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     steps: int = 0
@@ -87,6 +91,11 @@ class Draft:
         self.first_clause = self.first_clause or time.time()
         self.clauses.append(clause)
         return clause
+
+    @property
+    def call_id(self) -> str:
+        """Of the first search."""
+        return f"call_{self.trace_id[:24]}"
 
     @property
     def text(self) -> str:

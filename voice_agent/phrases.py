@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 
 from retrieval.types import Passage
+from voice_agent.reply.clauses import ends_sentence
 from voice_agent.reply.small_talk import Intent
 
 NOT_IN_DOCUMENTS = "The documents don't say anything about that."
@@ -44,10 +45,16 @@ def small_talk(intent: Intent, last_said: str, last_source: Passage | None) -> s
     return _SMALL_TALK[intent]
 
 
+def after(said: str, sentence: str) -> str:
+    """`sentence`, led in so that it can follow a reply that broke off."""
+    if not said or ends_sentence(said):
+        return f" {sentence}" if said else sentence
+    return f"... Sorry. {sentence}" if said[-1].isalnum() else f" sorry. {sentence}"
+
+
 def is_decline(answer: str) -> bool:
-    return (
-        bool(re.match(r"(?i)\W*(?:\w+\W+){0,4}documents (?:don.t|do not) ", answer))
-        or answer == CANNOT_CONFIRM
+    return bool(re.match(r"(?i)\W*(?:\w+\W+){0,4}documents (?:don.t|do not) ", answer)) or answer.endswith(
+        CANNOT_CONFIRM
     )
 
 

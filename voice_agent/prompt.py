@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from livekit.agents import llm
 
-from retrieval.types import Message
+from retrieval.types import Evidence, Message
 from voice_agent import phrases
-from voice_agent.draft import Search
 from voice_agent.query_info import NAME, completed_call
 from voice_agent.reply.small_talk import intent
 
@@ -73,7 +72,6 @@ class Conversation:
         results = (item for item in self.since if item.type == "function_call_output")
         return [result.output for result in results if result.name != NAME and not result.is_error]
 
-    def prompt(self, ahead: Search) -> llm.ChatContext:
-        return llm.ChatContext(
-            [*self.system, *self.earlier, self.question, *completed_call(ahead), *self.since]
-        )
+    def prompt(self, call_id: str, evidence: Evidence) -> llm.ChatContext:
+        searched = completed_call(call_id, self.words, evidence)
+        return llm.ChatContext([*self.system, *self.earlier, self.question, *searched, *self.since])

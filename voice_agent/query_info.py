@@ -4,12 +4,12 @@ import json
 import time
 from collections.abc import Callable, Sequence
 
-from livekit.agents import RunContext, llm, utils
+from livekit.agents import RunContext, llm
 
 from retrieval.errors import RetrievalError
 from retrieval.filters import parse_boundary
 from retrieval.library import Library
-from retrieval.types import Evidence, Filters, Message
+from retrieval.types import Evidence, Filters, Message, Preview
 from voice_agent.draft import DRAFT, Search
 
 NAME = "query_info"
@@ -34,22 +34,26 @@ class QueryInfo:
             except RetrievalError as error:
                 raise llm.ToolError(str(error)) from error
             self.latest = await self.search(
-                query[:_LONGEST_QUERY], (), narrowing, context.function_call.call_id
+                query[:_LONGEST_QUERY], (), context.function_call.call_id, narrowing
             )
             return result_text(self.latest.evidence)
 
         self.tool = llm.function_tool(query_info, name=NAME, description=self._description())
 
     async def search(
-        self, query: str, history: Sequence[Message], filters: Filters | None = None, call_id: str = ""
+        self,
+        query: str,
+        history: Sequence[Message],
+        call_id: str,
+        filters: Filters | None = None,
+        preview: Preview | None = None,
     ) -> Search:
         start = time.time()
-        evidence = await self.library().search(query, history, filters)
-        search = Search(
-            call_id or utils.shortuuid("call_"), query, filters or {}, evidence, start, time.time()
-        )
+        evidence = await self.library().search(query, history, filters, preview)
+        search = Search(call_id, query, filters or {}, evidence, start, time.time())
         if draft := DRAFT.get(None):
             draft.searches.append(search)
+            draft.searched.set()
         return search
 
     def _description(self) -> str:
@@ -71,12 +75,10 @@ def result_text(evidence: Evidence) -> str:
     return json.dumps({"status": "found", "passages": passages}, ensure_ascii=False)
 
 
-def completed_call(search: Search) -> list[llm.ChatItem]:
+def completed_call(call_id: str, query: str, evidence: Evidence) -> list[llm.ChatItem]:
     """A search as the model would see it had it asked."""
-    arguments = json.dumps({"query": search.query, "filters": ""}, ensure_ascii=False)
+    arguments = json.dumps({"query": query, "filters": ""}, ensure_ascii=False)
     return [
-        llm.FunctionCall(call_id=search.call_id, name=NAME, arguments=arguments),
-        llm.FunctionCallOutput(
-            call_id=search.call_id, name=NAME, output=result_text(search.evidence), is_error=False
-        ),
+        llm.FunctionCall(call_id=call_id, name=NAME, arguments=arguments),
+        llm.FunctionCallOutput(call_id=call_id, name=NAME, output=result_text(evidence), is_error=False),
     ]

@@ -10,6 +10,8 @@ from retrieval.types import Evidence
 from voice_agent.reply.utterance import content_key
 
 _MOST_BYTES = 64 * 2**20
+_LEAST_BYTES = 2**16
+"""What any answer counts for, which keeps the store to a thousand of them."""
 _LONGEST_KEPT = 24 * 3600
 """Seconds. An answer may depend on the date, as between two versions of a policy."""
 
@@ -35,12 +37,17 @@ class AnswerStore:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._answers: TTLCache[AnswerKey, Answer] = TTLCache(
-            _MOST_BYTES, _LONGEST_KEPT, getsizeof=lambda answer: len(answer.audio) + 4096
+            _MOST_BYTES, _LONGEST_KEPT, getsizeof=lambda answer: max(len(answer.audio), _LEAST_BYTES)
         )
 
     def get(self, key: AnswerKey) -> Answer | None:
         with self._lock:
             return self._answers.get(key)
+
+    def may_hold(self, question: str) -> bool:
+        words = content_key(question)
+        with self._lock:
+            return any(key[0] == words for key in self._answers)
 
     def keep(self, key: AnswerKey, answer: Answer) -> None:
         with self._lock:

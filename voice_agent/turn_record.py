@@ -67,7 +67,9 @@ def _timings(draft: Draft) -> dict[str, float]:
     start = mark = draft.listening.speech_end if draft.listening else draft.created
     ends = {
         "transcript": draft.created if draft.listening else None,
-        "search": draft.searches[0].end if draft.searches else None,
+        "search": min([draft.searches[0].end, *(r.start for r in draft.requests)])
+        if draft.searches
+        else None,
         "llm": draft.first_clause if draft.requests else None,
         "speech": draft.first_audio if draft.audio else None,
     }

@@ -97,9 +97,8 @@ def _print(row: "Question", reply: "Reply", *, as_json: bool, with_question: boo
     if as_json:
         print_json(row, turn_json(reply.turn))
         return
-    print(file=sys.stderr)
     if with_question:
-        typer.secho(printable(reply.turn.question), bold=True)
+        typer.secho(f"\n{printable(reply.turn.question)}", bold=True)
     typer.echo(printable(reply.turn.answer))
     for note in footnotes(reply.turn):
         typer.secho(f"  {note}", dim=True)

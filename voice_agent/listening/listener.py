@@ -122,6 +122,12 @@ class Listener:
     def _forget(self) -> None:
         self._utterance = None
         self._between_utterances.set()
+        self._stop_whispering()
+
+    def _stop_whispering(self) -> None:
+        if self._whispering:
+            self._whispering.cancel()
+            self._whispering = None
 
     def _on_words(self, kind: Kind, words: str) -> None:
         self._begin().add_words(kind, words)
@@ -175,7 +181,9 @@ class Listener:
 
     def _follow_whisper(self, said: Utterance, pause: float) -> None:
         if not said.whisper_is_current:
-            if said.quiet >= pause and (not self._whispering or self._whispering.done()):
+            if self._whispering and not said.quiet:
+                self._stop_whispering()  # The caller has gone on.
+            elif said.quiet >= pause and not self._whispering:
                 self._whispering = asyncio.create_task(self._transcribe(said))
             elif said.whispered and not said.streamed_words:
                 self._offer(said, said.whispered, draft=False)

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,8 @@ class Piper:
         # The arena would keep the memory of the longest sentence ever spoken, for each thread that spoke.
         options.enable_cpu_mem_arena = False
         self.name = Path(name).stem
+        self.queue = ThreadPoolExecutor(2, "piper")
+        """More at once would be no faster, and each holds some 100 MB for a long sentence."""
         self._voice = PiperVoice(
             session=onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]),
             config=PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes())),
@@ -93,7 +96,8 @@ class _Synthesis(tts.ChunkedStream):
         output_emitter.initialize(
             request_id=utils.shortuuid(), sample_rate=SPEECH_RATE, num_channels=1, mime_type="audio/pcm"
         )
-        pcm = await asyncio.to_thread(self._tts.piper.speak, self.input_text)
+        piper = self._tts.piper
+        pcm = await asyncio.wrap_future(piper.queue.submit(piper.speak, self.input_text))
         # LiveKit takes no audio for a failure, and a piece of bare punctuation has none.
         output_emitter.push(pcm or bytes(SPEECH_RATE // 25))
         output_emitter.flush()

@@ -55,6 +55,8 @@ class _Quoting(llm.LLMStream):
     async def _run(self) -> None:
         conversation = Conversation.of(self.chat_ctx)
         query_info, draft = self._llm.query_info, DRAFT.get(None)
+        if draft:
+            await draft.searched.wait()
         request = Request(MODEL, self._llm.provider, self.chat_ctx, quotes=True)
         answered = {item.call_id for item in conversation.since if item.type == "function_call_output"}
         known = draft.searches if draft else filter(None, [query_info.latest])

@@ -5,6 +5,7 @@ import math
 import os
 import zlib
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 
 import numpy as np
@@ -36,6 +37,8 @@ class Whisper:
 
         folder = whisper_folder(name)
         self.name = name
+        self.queue = ThreadPoolExecutor(1, "whisper")
+        """One utterance takes every core. Waiting here, one that is no longer wanted can be cancelled."""
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=min(4, os.cpu_count() or 1)
         )
@@ -148,5 +151,8 @@ class WhisperSTT(stt.STT[None]):
             pcm = np.frombuffer(resample(bytes(audio.data), audio.sample_rate, RATE), np.int16)
             return self._whisper.transcribe(pcm, self._glossary(), self._window)
 
-        words = stt.SpeechData(language=LanguageCode("en"), text=await asyncio.to_thread(transcribe))
+        words = stt.SpeechData(
+            language=LanguageCode("en"),
+            text=await asyncio.wrap_future(self._whisper.queue.submit(transcribe)),
+        )
         return stt.SpeechEvent(type=stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[words])

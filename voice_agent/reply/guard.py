@@ -55,11 +55,11 @@ async def checked(
                 for piece in splitter.push(chunk.delta.content):
                     yield check(piece)
     except APIError as error:
-        raise CutShort from error
+        raise CutShort("the reply was cut short") from error
     for piece in filter(str.strip, splitter.flush()):
         # A stream that a proxy closes politely ends with no error, no token count and no full stop.
         if not (finished or ends_sentence(piece) or any(r.used and r.quotes for r in draft.requests)):
-            raise CutShort
+            raise CutShort("the reply was cut short")
         yield check(piece)
 
 

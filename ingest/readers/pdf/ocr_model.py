@@ -11,7 +11,7 @@ from retrieval.model_cache import prepared
 FILE = "eng.traineddata"
 URL = f"https://github.com/tesseract-ocr/tessdata_fast/raw/4.1.0/{FILE}"
 INSTALLED = ("/usr/share/tesseract-ocr/5/tessdata", "/usr/share/tessdata", "/opt/homebrew/share/tessdata")
-MISSING = f"the OCR model could not be downloaded: install Tesseract, or set TESSDATA_PREFIX to a folder with {FILE}"
+MISSING = "the OCR model would not download: install Tesseract, or point TESSDATA_PREFIX at its data"
 
 
 @cache

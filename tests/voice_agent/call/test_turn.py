@@ -128,3 +128,12 @@ async def test_audio_is_recorded_only_when_asked_for(dial, runtime_for):
     assert kept.listening.wav.startswith(b"RIFF") and kept.speech.wav.startswith(b"RIFF")
     usual = await (await dial(runtime_for("CARTESIA"))).ask(ESCROW)
     assert usual.listening.wav is None and usual.speech.wav is None
+
+
+async def test_an_answer_that_the_reranker_doubts_must_be_searched_for_again(dial, runtime_for, providers):
+    again = Call("query_info", json.dumps({"query": ESCROW}))
+    providers.gpt.script = ["This is never heard.", again, "It pays your taxes."]
+    turn = await (await dial(runtime_for("OPENAI"), typed=True)).type("How do I bake bread?")
+    assert [call.status for call in turn.tool_calls] == ["no_match", "found"]
+    assert turn.answer == "It pays your taxes."
+    assert json.loads(providers.gpt.requests[1]["messages"][-1]["content"]) == {"status": "no_match"}
