@@ -57,7 +57,8 @@ class Candidate:
 def _standardised(hits: Hits, passages: Sequence[Passage]) -> Scores:
     """Each score above the last hit's, in standard deviations, so that no model's scale matters."""
     scores = np.array([score for _, score in hits] or [0.0])
-    by_id = {passage.id: (score - scores.min()) / (scores.std() + 1e-6) for passage, score in hits}
+    least, spread = scores.min(), scores.std() + 1e-6
+    by_id = {passage.id: (score - least) / spread for passage, score in hits}
     return np.array([by_id.get(passage.id, 0.0) for passage in passages])
 
 

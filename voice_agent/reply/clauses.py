@@ -16,10 +16,10 @@ from voice_agent.reply.lexicon import (
 )
 from voice_agent.reply.numerals import NUMBER_WORDS
 
-# Lengths in words. The first piece settles for a worse place to pause the longer it has waited.
-_FIRST_AT_PHRASE = 4
-_FIRST_AT_DETERMINER = 6
-_FIRST_AT_ANY_WORD = 9
+# Lengths in words. The first piece settles for a worse place to pause the longer it has waited:
+# each word costs some 15 ms in benchmarks.latency.
+_FIRST_AT_PHRASE = 3
+_FIRST_AT_ANY_WORD = 5
 _LATER_AT_MARK = 24
 _LATER_AT_PHRASE = 45
 # Past this many characters the text is not prose, and any space will do.
@@ -163,9 +163,7 @@ def _opens_phrase(word: str, following: str, length: int) -> bool:
     opener = _bare(following)
     if _is_unit(word) and opener in ("and", "or", "to", "through", "a", "an", "each", "every", "per", "of"):
         return False
-    if opener in _OPENS_PHRASE:
+    if opener in _OPENS_PHRASE or opener in DETERMINERS:
         return True
-    if opener in DETERMINERS:
-        return length >= _FIRST_AT_DETERMINER
     is_plain = following.islower() and not (_is_figure(opener) or _is_unit(opener) or _is_unit(word))
     return length >= _FIRST_AT_ANY_WORD and is_plain and len(opener) > 2

@@ -67,7 +67,7 @@ def test_no_figure_is_split_in_any_prose(before, figure, after):
         ["Yes,", " you can, if you ask.", " It is free, and quick."],
         ["Sure, you can,", " if you ask."],
         ["The minimum down payment", " for an FHA loan is 3.5%."],
-        ["You may be able to borrow money", " from a bank."],
+        ["You may be able to borrow", " money from a bank."],
         ["It is 6.", " Ask Dr. Lee in the U.S.", " He knows."],
         ["No.", " It is not."],
         ["You need:", "\n1. A W-2", "\n2. An ID"],
