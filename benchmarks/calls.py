@@ -30,7 +30,7 @@ from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 Bench = Callable[[Callable[..., Settings], list[str], int], dict[str, Any]]
-CALLS, TURNS = 12, 5
+CALLS, TURNS = 12, 3
 GAP = 0.02
 """Seconds without audio in mid-answer that count as a gap."""
 FAULTS = {

@@ -44,7 +44,11 @@ def main() -> None:
     sets = {
         "people": [(row["text"], read_recording(folder / row["file"])) for row in rows],
         "sample questions": [
-            (question, bytes(CALLER_RATE) + resample(voice.speak(spoken(question)), SPEECH_RATE, CALLER_RATE))
+            (
+                question,
+                bytes(CALLER_RATE)
+                + resample(voice.speak(spoken(question), steady=True), SPEECH_RATE, CALLER_RATE),
+            )
             for voice in map(Piper, VOICES)
             for question in questions
         ],

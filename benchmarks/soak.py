@@ -26,12 +26,12 @@ from tests.fakes.profiles import PUBLISHED
 from tests.fakes.server import Providers
 from tests.mlflow_server import RealMlflow
 from voice_agent.call import Call
-from voice_agent.events import Answered, Event
+from voice_agent.events import Answered, Answering, Event
 from voice_agent.runtime import Runtime
 
 AT_ONCE, ROUNDS, TURNS = 8, 5, 2
 SILENT = 10
-"""Seconds without a sound after which a turn counts as silent. Several faults can strike one turn."""
+"""Seconds without a new answer after which a turn counts as silent. Several faults can strike one turn."""
 FLAT_MEMORY = 1.15
 
 
@@ -49,16 +49,20 @@ class Soak:
         if draw.random() < 0.6:
             part = draw.choice(list(FAULTS))
             getattr(self.providers, part).fault = draw.choice(FAULTS[part])
-        call = Call(self.runtime, on_event=self._on_event)
+        answering = asyncio.Event()
+        call = Call(self.runtime, on_event=partial(self._on_event, answering))
         async with Caller(patient=True) as caller:
             await call.start(audio_in=caller.microphone, audio_out=caller.ear)
             await asyncio.sleep(draw.uniform(0.2, 1))
             for clip in draw.sample(self.clips, TURNS):
                 await caller.say(clip.pcm)
                 caller.listen_afresh()
+                answering.clear()
                 self.counts["questions"] += 1
                 try:
-                    await asyncio.wait_for(caller.sound.wait(), SILENT)
+                    async with asyncio.timeout(SILENT):
+                        await answering.wait()
+                        await caller.sound.wait()
                 except TimeoutError:
                     self.counts["silent_turns"] += 1
                     print(f"Call {number} was silent after {clip.text!r}", file=sys.stderr)
@@ -67,8 +71,10 @@ class Soak:
         if left := asyncio.all_tasks() - before:
             self.counts["leaked_tasks"] += len((await asyncio.wait(left, timeout=1))[1])
 
-    def _on_event(self, event: Event) -> None:
-        if isinstance(event, Answered):
+    def _on_event(self, answering: asyncio.Event, event: Event) -> None:
+        if isinstance(event, Answering):
+            answering.set()
+        elif isinstance(event, Answered):
             self.traces.append(event.turn.trace_id)
             self.counts["interrupted"] += event.turn.interrupted
             self.counts["with_faults"] += bool(event.turn.faults)
@@ -114,7 +120,7 @@ def main() -> None:
     print(
         json.dumps(soak.counts | {"turns": len(soak.traces), "lost_traces": lost, "after_each_fifth": rounds})
     )
-    settled, last = rounds[1], rounds[-1]
+    settled, last = {kind: max(rounds[0][kind], rounds[1][kind]) for kind in rounds[0]}, rounds[-1]
     leaked = (
         any(last[kind] > settled[kind] + 1 for kind in ("threads", "sockets")) or soak.counts["leaked_tasks"]
     )

@@ -70,7 +70,7 @@ async def _recording(runtime: Runtime, question: str | Path) -> tuple[bytes, byt
     if isinstance(question, Path):
         pcm = await asyncio.to_thread(read_recording, question)
     else:
-        said = await asyncio.to_thread(runtime.speech.piper.speak, pronounce.spoken(question))
+        said = await asyncio.to_thread(runtime.speech.piper.speak, pronounce.spoken(question), steady=True)
         pcm = bytes(CALLER_RATE // 2) + resample(said, SPEECH_RATE, CALLER_RATE)
     seconds = await speech_end(runtime.speech.vad, pcm)
     if seconds is None:

@@ -60,6 +60,7 @@ def draw_turns(questions: list[str], count: int, seed: int) -> list[Clip]:
         take = partial(
             record,
             text=question,
+            steady=False,
             pause_after=draw.choice(_pauses(question, turn in eager)) if turn in paused else 0,
             eager_pause=turn in eager,
             punctuated=turn not in unpunctuated,

@@ -6,7 +6,6 @@ from itertools import accumulate
 import numpy as np
 
 from voice_agent.recordings import CALLER_RATE, SPEECH_RATE, resample
-from voice_agent.reply.utterance import same_words
 
 FINGERPRINT_BYTES = 640
 
@@ -25,7 +24,9 @@ class Clip:
         return len(self.pcm) / 2 / CALLER_RATE
 
 
-def record(piper, text, *, pause_after=0, pause=0.4, eager_pause=False, punctuated=True, misheard=None):
+def record(
+    piper, text, *, pause_after=0, pause=0.4, eager_pause=False, punctuated=True, misheard=None, steady=True
+):
     """`misheard` is the place of a word that only the final transcript has right."""
     words = text.split()
     heard = [
@@ -42,7 +43,7 @@ def record(piper, text, *, pause_after=0, pause=0.4, eager_pause=False, punctuat
         if first and eager_pause:
             script.append((len(pcm) / 2 / CALLER_RATE, "turn.resume", ""))
         start = len(pcm) / 2 / CALLER_RATE
-        pcm += _speech(piper, " ".join(words[first:last]))
+        pcm += _speech(piper, " ".join(words[first:last]), steady)
         end = len(pcm) / 2 / CALLER_RATE
         lengths = list(accumulate(len(word) + 1 for word in words[first:last]))
         sounds_whole = last == len(words) or eager_pause
@@ -54,17 +55,7 @@ def record(piper, text, *, pause_after=0, pause=0.4, eager_pause=False, punctuat
     return Clip(text, pcm, (*script, (end, "turn.end", text)), revised=misheard is not None)
 
 
-def _speech(piper, text):
-    samples = np.frombuffer(resample(piper.speak(text), SPEECH_RATE, CALLER_RATE), np.int16)
+def _speech(piper, text, steady):
+    samples = np.frombuffer(resample(piper.speak(text, steady=steady), SPEECH_RATE, CALLER_RATE), np.int16)
     audible = np.flatnonzero(np.abs(samples) > 400)
     return samples[audible[0] : audible[-1] + 1].tobytes()
-
-
-def clear_take(speech, text, **manner):
-    for _ in range(8):
-        clip = record(speech.piper, text, **manner)
-        if same_words(
-            speech.whisper.transcribe(np.frombuffer(bytes(CALLER_RATE // 2) + clip.pcm, np.int16)), text
-        ):
-            break
-    return clip

@@ -59,6 +59,12 @@ class Gpt:
         return web.json_response({"object": "list", "data": data})
 
     async def complete(self, request):
+        try:
+            return await self._complete(request)
+        except ConnectionResetError:  # A draft was cancelled.
+            return web.Response()
+
+    async def _complete(self, request):
         loop, fault = asyncio.get_running_loop(), self.fault
         arrived, body = loop.time(), await request.json()
         self.requests.append(body)

@@ -8,14 +8,14 @@ from telemetry.turn import Check, Document, Generation, Listening, Speech, ToolC
 
 QUESTION = "When does mortgage insurance end?"
 ANSWER = "Mortgage insurance ends when the balance reaches 78% of the original value."
-PASSAGE = f"{ANSWER} " + "You may ask the servicer to cancel it sooner, in writing, with a good history. " * 9
+PASSAGE = f"{ANSWER} " + "You may ask the servicer to cancel it sooner, in writing, with a good history. " * 6
 
 
 def usual_turn(question=QUESTION, answer=ANSWER, **changes):
     now = time.time() - 8
     documents = tuple(
         Document(f"p{n}", "handbook/insurance.pdf", n + 1, "Insurance > Ending it", PASSAGE, 5.0 - n)
-        for n in range(5)
+        for n in range(8)
     )
     stages = {"embed": 2.0, "search": 3.0, "rerank": 40.0, "total": 45.0}
     messages = (("system", "Answer from the documents, briefly. " * 40), ("user", question))

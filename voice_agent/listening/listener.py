@@ -33,7 +33,8 @@ _NOISY_ROOM = 1.0
 """The recogniser's end of turn stands after this long, even if other voices keep the detector busy."""
 _SECOND_THOUGHT = 1.2
 """A caller who goes on this soon after their turn ended had only paused."""
-_WORDS_OVERDUE = 0.2
+_MURMUR, _WORDS_OVERDUE = 0.8, 0.2
+"""A sound this short that the hosted recogniser passes over was no interruption."""
 _SETTLE_BYTES = 12 * 2 * CALLER_RATE
 
 
@@ -97,7 +98,8 @@ class Listener:
         if not said or not self._floor.agent_has_floor:
             return False
         if self._trusts_hosted(said):
-            words, known = said.streamed_words, said.quiet > self._lag.usual + _WORDS_OVERDUE
+            words, brief = said.streamed_words, said.speech_end - said.start < _MURMUR
+            known = brief and said.quiet > self._lag.usual + _WORDS_OVERDUE
         else:
             words, known = said.whispered, said.whisper_is_current
         return not known or bool(words and not is_backchannel(words))

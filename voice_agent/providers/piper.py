@@ -42,11 +42,19 @@ class Piper:
             config=PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes())),
         )
 
-    def speak(self, text: str) -> bytes:
-        """`text` as 16-bit mono audio at `SPEECH_RATE`, with no silence before it."""
+    def speak(self, text: str, *, steady: bool = False) -> bytes:
+        """`text` as 16-bit mono audio at `SPEECH_RATE`, with no silence before it.
+
+        `steady` speech is flatter, and the same every time.
+        """
+        from piper import SynthesisConfig
+
+        manner = SynthesisConfig(noise_scale=0, noise_w_scale=0) if steady else None
         rate = self._voice.config.sample_rate
         # Piper reads what stands between double brackets as phonemes.
-        sentences = [chunk.audio_float_array for chunk in self._voice.synthesize(text.replace("[[", "["))]
+        sentences = [
+            chunk.audio_float_array for chunk in self._voice.synthesize(text.replace("[[", "["), manner)
+        ]
         pauses = [_PAUSE_AFTER["."]] * (len(sentences) - 1) + [_PAUSE_AFTER.get(text.rstrip()[-1:], 0)]
         pcm = b""
         for sound, pause in zip(sentences, pauses, strict=False):

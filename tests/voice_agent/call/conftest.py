@@ -46,15 +46,7 @@ def runtime_for(models, providers):
 
 @pytest.fixture(scope="package")
 def recorded(models):
-    """For Whisper, a take that it hears right: Piper says nothing the same way twice."""
-
-    @functools.cache
-    def take(text, for_whisper, **manner):
-        if for_whisper:
-            return clips.clear_take(models.speech, text, **manner)
-        return clips.record(models.speech.piper, text, **manner)
-
-    return take
+    return functools.cache(functools.partial(clips.record, models.speech.piper))
 
 
 @pytest.fixture

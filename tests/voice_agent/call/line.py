@@ -17,7 +17,6 @@ class Line:
         self.events, self.caller = [], Caller(patient=patient)
         self.call = Call(runtime, on_event=self._on_event, listens=not typed, **options)
         self._providers, self._recorded, self._typed, self._greet = providers, recorded, typed, greet
-        self._hosted = runtime.settings.cartesia_api_key is not None
         self._news, self._turns = asyncio.Event(), asyncio.Queue()
 
     async def __aenter__(self):
@@ -31,9 +30,7 @@ class Line:
         await self.caller.__aexit__()
 
     async def say(self, text, **manner):
-        clip = await asyncio.to_thread(
-            self._recorded, text, not self._hosted or bool(self._providers.ink.fault), **manner
-        )
+        clip = await asyncio.to_thread(self._recorded, text, **manner)
         self._providers.ink.learn(clip)
         await self.caller.say(bytes(6400) + clip.pcm)
 

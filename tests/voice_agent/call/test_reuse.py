@@ -1,9 +1,13 @@
 """One caller's answer goes to another only when that is safe."""
 
+import asyncio
+
 import pytest
 
+from ingest.sync import sync
 from retrieval.types import Message
 from tests.voice_agent.call.line import ESCROW, POINTS
+from voice_agent.api import Runtime, Settings, ask
 from voice_agent.reuse import Answer, AnswerStore
 
 FHA = "What is the minimum down payment for an FHA loan?"
@@ -64,3 +68,22 @@ def test_the_store_forgets_the_oldest_answers_when_full():
     for number in range(100):
         store.keep((number,), Answer("text", bytes(2**20), "voice"))
     assert store.get((0,)) is None and store.get((99,))
+
+
+async def test_new_documents_replace_the_sample_and_a_change_ends_reuse(tmp_path):
+    settings, rules = Settings(), tmp_path / "rules.md"
+
+    async def answer_once_indexed(runtime, fee):
+        rules.write_text(f"# Escrow\n\nThe escrow waiver fee is {fee}.\n")
+        before = runtime.library.generation
+        await asyncio.to_thread(sync, settings, [str(rules)])
+        while runtime.library.generation == before:
+            await asyncio.sleep(0.05)
+        return [(await ask(runtime, "How much is the escrow waiver fee?")).turn for _ in range(2)]
+
+    with Runtime.open(settings, speech=False) as runtime:
+        assert runtime.using_sample
+        for fee in ("$125", "$175"):
+            first, second = await answer_once_indexed(runtime, fee)
+            assert (first.reused, second.reused) == (False, True) and fee in second.answer
+            assert {document.source for document in first.documents} == {str(rules)}

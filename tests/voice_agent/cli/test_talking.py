@@ -43,7 +43,7 @@ def desk(tmp_path_factory, speech):
     folder = tmp_path_factory.mktemp("desk")
     pdf(folder / "rules.pdf", [column(72, 700, lines) for lines in PAGES])
     assert run("ingest", folder / "rules.pdf", env={"VOICE_RAG_HOME": str(folder)}).returncode == 0
-    pcm = bytes(8000) + clips.clear_take(speech, QUESTION).pcm
+    pcm = bytes(8000) + clips.record(speech.piper, QUESTION).pcm
     (folder / "question.wav").write_bytes(frame(pcm, CALLER_RATE).to_wav_bytes())
     (folder / "phone.wav").write_bytes(frame(resample(pcm, CALLER_RATE, 8000), 8000).to_wav_bytes())
     return folder

@@ -79,7 +79,9 @@ def test_saying_a_figure_keeps_its_value(amount, rate, date):
 
 def test_a_recogniser_hears_the_figures_that_were_written():
     voice, ear = Piper("en_US-ljspeech-medium"), Whisper("openai/whisper-base")
-    sound = resample(voice.speak(spoken("The limit is **$1,250,000**, at 6.5%.")), SPEECH_RATE, 16_000)
+    sound = resample(
+        voice.speak(spoken("The limit is **$1,250,000**, at 6.5%."), steady=True), SPEECH_RATE, 16_000
+    )
     heard = ear.transcribe(np.frombuffer(sound, np.int16))
     assert unsupported_figures("$1,250,000 at 6.5%", [heard]) == (), heard
     assert "asterisk" not in heard.casefold()
