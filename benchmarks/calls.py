@@ -5,12 +5,14 @@ python -m benchmarks.calls load|interruption|faults|long [--data FOLDER] [--seed
 
 import argparse
 import asyncio
+import copy
 import json
 import random
 import socket
 import statistics
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -101,7 +103,10 @@ def interruption(settings: Callable[..., Settings], questions: list[str], seed: 
 
 
 def faults(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
-    """For each fault, the same three questions on new calls: reply time and longest gap, at their worst."""
+    """For each fault, the same three questions on new calls: reply time and longest gap, at their worst.
+
+    Each provider's faults run beside the others'.
+    """
     clips, results = draw_turns(questions, 3, seed), {}
 
     def measure(name: str, runtime: Runtime) -> None:
@@ -116,20 +121,22 @@ def faults(settings: Callable[..., Settings], questions: list[str], seed: int) -
             "status": sorted({t.turn.status for t in timed if t.turn}),
         }
 
-    with Providers(replace(PUBLISHED, seed=seed, second_search_rate=0)) as providers:
-        providers.ink.learn(*clips)
-        with Runtime.open(settings(providers.url)) as runtime:
-            measure("none", runtime)
-            for part, kinds in FAULTS.items():
-                for kind in kinds:
-                    getattr(providers, part).fault = kind
-                    measure(f"{part} {kind}", runtime)
-                    providers.mend()
-        with socket.create_server(("127.0.0.1", 0)) as deaf:
-            hung = {"qdrant_url": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
-            with Runtime.open(settings(providers.url).model_copy(update=hung)) as runtime:
-                measure("qdrant hang", runtime)
-    return results
+    def strike(shared: Runtime, part: str) -> None:
+        with Providers(replace(PUBLISHED, seed=seed, second_search_rate=0)) as providers:
+            providers.ink.learn(*clips)
+            runtime = copy.copy(shared)
+            runtime.settings = settings(providers.url)
+            for kind in FAULTS[part]:
+                getattr(providers, part).fault = kind
+                measure(f"{part} {kind}", runtime)
+
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        hung = settings().model_copy(update={"qdrant_url": f"http://127.0.0.1:{deaf.getsockname()[1]}"})
+        with Runtime.open(settings()) as shared, Runtime.open(hung) as cut_off, ThreadPoolExecutor() as lanes:
+            outage = lanes.submit(measure, "qdrant hang", cut_off)
+            list(lanes.map(partial(strike, shared), FAULTS))
+            outage.result()
+    return dict(sorted(results.items()))
 
 
 async def _first_seconds(runtime: Runtime, clip: Clip) -> list[Timed]:

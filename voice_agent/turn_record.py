@@ -56,8 +56,8 @@ def _status(draft: Draft) -> TurnStatus:
         return draft.status
     if draft.text.endswith((phrases.CANNOT_REACH_DOCUMENTS, phrases.WENT_WRONG)):
         return "unavailable"
-    declined = phrases.is_decline(draft.text) or not (draft.passages or draft.other_tools)
-    return "declined" if declined else "answered"
+    found_nothing = draft.searches and not (draft.passages or draft.other_tools)
+    return "declined" if found_nothing or phrases.is_decline(draft.text) else "answered"
 
 
 def _timings(draft: Draft) -> dict[str, float]:
