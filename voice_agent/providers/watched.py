@@ -32,7 +32,7 @@ class ModelHealth:
 
     patience: float
     """The least time that a first token is given, in seconds."""
-    first_token: Pace = field(default_factory=lambda: Pace(guess=0.9))
+    first_token: Pace = field(default_factory=lambda: Pace(guess=0.8))
     rests_until: float = 0.0
     """From `Retry-After`, on the monotonic clock."""
     last_failure: str = ""
