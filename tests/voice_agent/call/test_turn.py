@@ -2,11 +2,11 @@
 
 import json
 
-import numpy as np
 import pytest
 
 from retrieval.types import Message
 from tests.fakes.openai import Call, prompt_tokens
+from tests.hearing import assert_says
 from tests.voice_agent.call.line import ESCROW, POINTS
 from voice_agent import events, phrases
 from voice_agent.recordings import CALLER_RATE, SPEECH_RATE, resample
@@ -17,8 +17,10 @@ async def test_embedded_parts_answer_aloud_from_the_documents(dial, runtime_for,
     turn = await line.ask(ESCROW)
     assert "escrow" in turn.question.lower()
     assert turn.status == "answered" and turn.documents[0].source.endswith("mortgage-terms.md")
-    heard = np.frombuffer(resample(bytes(line.caller.heard), SPEECH_RATE, CALLER_RATE), np.int16)
-    assert "property taxes" in models.speech.whisper.transcribe(heard)
+    assert "property taxes" in turn.answer
+    assert_says(
+        models.speech.whisper, resample(bytes(line.caller.heard), SPEECH_RATE, CALLER_RATE), turn.answer
+    )
     stages = {stage: ms for stage, ms in turn.timings_ms.items() if stage != "first_audio"}
     assert list(stages) == ["transcript", "search", "llm", "speech"]
     assert sum(stages.values()) == pytest.approx(turn.timings_ms["first_audio"], abs=1)

@@ -16,6 +16,7 @@ import pytest
 
 from tests.fakes import clips
 from tests.fakes.server import Providers
+from tests.hearing import assert_says
 from tests.ingest.documents import column, pdf
 from tests.programs import require
 from tests.voice_agent.cli.program import COMMAND, rows, run
@@ -54,15 +55,11 @@ def env(desk, mlflow_server):
     return {"VOICE_RAG_HOME": str(desk), "OTEL_EXPORTER_OTLP_ENDPOINT": mlflow_server.url}
 
 
-def words_in(speech, path):
-    return speech.whisper.transcribe(np.frombuffer(read_recording(path), np.int16)).lower()
-
-
 def test_a_recorded_question_gets_a_spoken_answer_with_its_page_and_a_trace(desk, env, speech, mlflow_server):
     (row,) = rows("ask", "--audio", desk / "phone.wav", "--save", "answer.wav", env=env)
     assert row["status"] == "answered" and "four in the afternoon" in row["answer"]
     assert (Path(row["passages"][0]["source"]).name, row["passages"][0]["page"]) == ("rules.pdf", 2)
-    assert "in the afternoon" in words_in(speech, Path("answer.wav"))
+    assert_says(speech.whisper, read_recording(Path("answer.wav")), row["answer"])
     assert "four in the afternoon" in mlflow_server.wait(row["trace_id"])["response_preview"]
 
 
@@ -220,4 +217,4 @@ def test_the_console_hears_the_microphone_and_answers_through_the_speakers(
     if hosted:
         assert np.abs(np.frombuffer(read_recording(Path("answer.wav")), np.int16)).max() > 4000
     else:
-        assert "library" in words_in(speech, Path("answer.wav"))
+        assert_says(speech.whisper, read_recording(Path("answer.wav")), " ".join(PAGES[1]))
