@@ -1,7 +1,7 @@
 """The figure check: a figure is spoken only if the turn's sources state it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
@@ -43,6 +43,7 @@ _IMPLIED = {
 _NOT_WORDING = FUNCTION_WORDS | NUMBER_WORDS | {"dollars", "percent", *MONTHS}
 # A shorter sentence, such as "The minimum down payment is 5%", may be true of several things.
 _DISTINCTIVE_WORDS = 5
+_MOST_OF_A_SENTENCE = 0.5
 
 
 def _wording(sentence: str) -> frozenset[str]:
@@ -63,6 +64,10 @@ def _key(value: Decimal | str, unit: str) -> tuple[Decimal | str, str]:
         base, factor = _CONVERSIONS[unit]
         return value * factor, base
     return value, unit
+
+
+def _tally(figures: Iterable[Figure]) -> Counter[tuple[Decimal | str, str]]:
+    return Counter((figure.value, figure.unit) for figure in figures)
 
 
 def _is_pronoun(figure: Figure) -> bool:
@@ -93,13 +98,14 @@ class Support:
         folded = text.casefold()
         implied = "; ".join(said for words, said in _IMPLIED.items() if re.search(rf"\b(?:{words})", folded))
         self._text = text
-        self._statements = _statements(text)
+        self._statements, self._words = _statements(text), _wording(text)
         self._details: dict[tuple[Decimal | str, str], set[str]] = defaultdict(set)
         self._numbers: set[Decimal | str] = set()
         self._counted: set[str] = set()
         self._phones: set[str] = set()
         self._addresses: set[str] = set()
-        for figure in read_figures(text):
+        self._figures = read_figures(text)
+        for figure in self._figures:
             self._add(figure)
         for figure in read_figures(implied):
             self._details[_key(figure.value, figure.unit)].add("")
@@ -141,15 +147,30 @@ class Support:
         return tuple(dict.fromkeys(figure.text for figure in wrong))
 
     def _misquoted(self, clause: str, figures: list[Figure]) -> list[Figure]:
-        """When `clause` repeats a source's sentence, the figures that it has taken from somewhere else."""
-        wording = _wording(clause)
-        if len(wording) < _DISTINCTIVE_WORDS or not (originals := self._statements.get(wording)):
+        """When `clause` repeats most of a source's sentence, the figures that it took from somewhere else.
+
+        A word that no source has is the speaker's own. Any other word may point to another sentence.
+        """
+        wording = _wording(clause) & self._words
+        originals = [
+            sentence
+            for words, sentences in self._statements.items()
+            if wording <= words and len(wording) >= max(_DISTINCTIVE_WORDS, _MOST_OF_A_SENTENCE * len(words))
+            for sentence in sentences
+        ]
+        if not originals:
             return []
         quoted, said = Support(originals), Support([clause])
-        replaced = {
-            figure.unit for figure in read_figures("\n".join(originals)) if not said._supports(figure)
-        }
-        return [figure for figure in figures if figure.unit in replaced and not quoted._supports(figure)]
+        replaced = {figure.unit for figure in quoted._figures if not said._supports(figure)}
+        # In "from $30 to $30" for "from $10 to $30", the figure comes from the sentence itself.
+        stated = _tally(quoted._figures)
+        doubled = (_tally(figures) - stated) & stated
+        return [
+            figure
+            for figure in figures
+            if figure.unit in replaced
+            and (not quoted._supports(figure) or (figure.value, figure.unit) in doubled)
+        ]
 
     def _supports(self, figure: Figure) -> bool:
         value, unit = figure.value, figure.unit

@@ -87,6 +87,20 @@ def test_a_repeated_sentence_may_not_borrow_another_sentences_figure():
     assert unsupported_figures("A conventional loan needs a minimum down payment of 5%.", [RULES]) == ()
 
 
+def test_nor_may_a_shortened_or_padded_repeat():
+    sources = [f"{RULES} Late borrowers owe the servicer a penalty of $40 on each missed monthly payment."]
+    sources.append("A returned cheque costs $25.")
+    assert unsupported_figures("Sadly, late borrowers owe the servicer a penalty of $25.", sources) == (
+        "$25",
+    )
+    assert unsupported_figures("Sadly, late borrowers owe the servicer a penalty of $40.", sources) == ()
+
+
+def test_a_repeated_sentence_may_not_say_one_of_its_figures_for_another():
+    source = "Lenders charge payday borrowers fees ranging from $10 to $30."
+    assert unsupported_figures(source.replace("$10", "$30"), [source]) == ("$30",)
+
+
 def test_a_sentence_that_stands_twice_may_have_either_figure():
     sources = [f"This loan needs a minimum down payment of {rate}." for rate in ("3.5%", "5%")]
     assert unsupported_figures(sources[1], sources) == ()
