@@ -18,10 +18,11 @@ from retrieval.versions import date_of
 from retrieval.words import TABLE_ROW, YEAR, Scores, letter_overlap, sentences
 
 MAX_WORDS, MAX_SENTENCES = 60, 3
-PASSAGES, PASSAGE_MARGIN, SENTENCES_SCORED = 3, 2.5, 14
-RERANKER, PASSAGE, LETTERS, LATE, ASKS = 0.45, 1.2, 1.5, 1.3, 2.0
+PASSAGES, PASSAGE_MARGIN, SENTENCES_SCORED = 5, 4.0, 10
+RERANKER, PASSAGE, LETTERS, LATE, ASKS = 0.18, 0.7, 4.0, 0.85, 4.0
+LETTERS_BEFORE, LETTERS_OF_HEADING = 3.3, 3.9
 # Against the chance that a choice holds the answer:
-GAP_COST, DANGLING_COST, ROW_COST = 0.12, 0.25, 0.3
+GAP_COST, DANGLING_COST, ROW_COST = 0.03, 0.1, 0.3
 
 _BULLET = re.compile(r"^(?:[-*•] |\d+[.)] )")
 _LEANS_BACK = re.compile(
@@ -67,13 +68,17 @@ def _sentences(passage: Passage) -> Iterator[Sentence]:
 def _chances(reranker: Reranker, asked: str, options: list[Sentence], passage_weight: float) -> Scores:
     """Each sentence's chance of being the answer; zero for those too unlikely to show to the reranker."""
     letters = letter_overlap(asked, [each.text for each in options])
-    priors = LETTERS * letters + [
+    # An answer often follows the sentence, or the heading, that is most like its question.
+    before = np.roll(letters, 1) * [each.place > 0 for each in options]
+    heading = letter_overlap(asked, [each.passage.heading.rpartition(" > ")[2] for each in options])
+    priors = LETTERS * letters + LETTERS_BEFORE * before + LETTERS_OF_HEADING * heading
+    priors += [
         passage_weight * each.passage.score
         - LATE * np.log1p(each.place) * (not each.is_row)
         - ASKS * each.text.endswith("?")
         for each in options
     ]
-    kept = sorted(np.argsort(-(priors + 8 * letters), kind="stable")[:SENTENCES_SCORED])
+    kept = sorted(np.argsort(-(priors + LETTERS * letters), kind="stable")[:SENTENCES_SCORED])
     scores = priors[kept] + RERANKER * np.array(reranker.scores(asked, [options[n].text for n in kept]))
     odds = np.zeros(len(options))
     odds[kept] = np.exp(scores - scores.max())

@@ -47,14 +47,12 @@ def outdated(question: str, passages: Sequence[Passage]) -> list[bool]:
     wants_old = bool(_ASKS_FOR_OLD.search(question))
 
     def loses(date: str, rival: str) -> bool:
-        if not date or not rival or date == rival or date[:4] in named:
+        if date == rival or date[:4] in named:
             return False
         return rival[:4] in named or (rival < date if wants_old else rival > date)
 
+    dated = [(passage, date) for passage, date in zip(passages, dates, strict=True) if date]
     return [
-        any(
-            loses(date, rival) and _are_versions(one, other)
-            for other, rival in zip(passages, dates, strict=True)
-        )
+        bool(date) and any(loses(date, rival) and _are_versions(one, other) for other, rival in dated)
         for one, date in zip(passages, dates, strict=True)
     ]
