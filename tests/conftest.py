@@ -10,16 +10,14 @@ settings.load_profile("seeded")
 
 SETTING_PREFIXES = ("VOICE_RAG_", "OPENAI_", "CARTESIA_", "LIVEKIT_", "QDRANT_", "OTEL_", "MLFLOW_TRACKING")
 
-
-def pytest_configure(config):
-    """The developer's own keys and servers never reach a test, but for the Qdrant contract suite."""
-    for name in ("QDRANT_URL", "QDRANT_API_KEY"):
-        if name in os.environ:
-            os.environ[f"TEST_{name}"] = os.environ[name]
-    for name in list(os.environ):
-        if name.startswith(SETTING_PREFIXES):
-            del os.environ[name]
-    os.environ.update(ORT_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
+# The developer's own keys and servers never reach a test, but for the Qdrant contract suite. No hook is
+# early enough: the conftest of a folder named on the command line is imported before any runs.
+for name in list(os.environ):
+    if name.startswith("QDRANT_"):
+        os.environ[f"TEST_{name}"] = os.environ[name]
+    if name.startswith(SETTING_PREFIXES):
+        del os.environ[name]
+os.environ.update(ORT_DISABLE_TELEMETRY="1", MLFLOW_DISABLE_TELEMETRY="true")
 
 
 @pytest.fixture(autouse=True)
