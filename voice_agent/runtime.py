@@ -19,6 +19,7 @@ from retrieval.errors import RetrievalError
 from retrieval.library import Library, has_documents
 from retrieval.types import Filters
 from telemetry.tracing import Tracing
+from voice_agent import garbage
 from voice_agent.errors import UsageError
 from voice_agent.extensions import Extensions, load_extensions
 from voice_agent.pace import Pace
@@ -93,6 +94,7 @@ class Runtime:
                 raise
         if self.using_sample:
             threading.Thread(target=self._await_documents, name="await-documents", daemon=True).start()
+        garbage.once_loaded()
         return self
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ import typer
 from evaluation.errors import EvaluationError
 from retrieval.errors import RetrievalError
 from telemetry.errors import TelemetryError
+from voice_agent import garbage
 from voice_agent.cli.ask import ask
 from voice_agent.cli.console import console
 from voice_agent.cli.docs import docs
@@ -45,6 +46,7 @@ app.command()(mcp)
 
 
 def main() -> None:
+    garbage.while_loading()
     try:
         app()
     except (VoiceRagError, RetrievalError, TelemetryError, EvaluationError) as error:

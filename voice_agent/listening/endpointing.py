@@ -10,6 +10,8 @@ FIRST_PAUSE = 0.12
 """Whisper starts. A gap within a word or between two is shorter."""
 RECOGNISER_LATE = 1.15
 """A hosted recogniser that has not ended the turn by now is checked against Whisper."""
+RECOGNISER_MUTE = 0.35
+"""One that is this much later than usual with any word may have hung, so Whisper drafts meanwhile."""
 CONFIRMED_END = 0.15
 """Enough when the recogniser has both foreseen the end of the turn and declared it."""
 _QUESTION, _STATEMENT, _UNFINISHED = 0.5, 0.9, 1.5

@@ -154,7 +154,7 @@ class Listener:
         elif self._hosted and self._trusts_hosted(said):
             self._follow_hosted(said, self._hosted)
         else:
-            self._follow_whisper(said, endpointing.FIRST_PAUSE)
+            self._follow_whisper(said)
 
     def _follow_hosted(self, said: Utterance, hosted: HostedStream) -> None:
         words = said.streamed_words
@@ -169,7 +169,10 @@ class Listener:
             else:
                 self._offer(said, words, draft=said.quiet >= endpointing.CONFIRMED_END)
             return
-        if words and not said.whisper_is_current:
+        mute = said.awaits_words and said.quiet >= self._lag.usual + endpointing.RECOGNISER_MUTE
+        if mute or said.quiet >= endpointing.RECOGNISER_LATE:
+            self._follow_whisper(said, ends_after=endpointing.RECOGNISER_LATE)
+        elif words:
             draft = endpointing.worth_drafting(
                 words,
                 quiet=said.quiet,
@@ -178,18 +181,18 @@ class Listener:
                 foreseen=said.foreseen,
             )
             self._offer(said, words, draft=draft)
-        if said.quiet >= endpointing.RECOGNISER_LATE:
-            self._follow_whisper(said, endpointing.RECOGNISER_LATE)
 
-    def _follow_whisper(self, said: Utterance, pause: float) -> None:
+    def _follow_whisper(self, said: Utterance, ends_after: float = 0) -> None:
         if not said.whisper_is_current:
             if self._whispering and not said.quiet:
                 self._stop_whispering()  # The caller has gone on.
-            elif said.quiet >= pause and not self._whispering:
+            elif said.quiet >= endpointing.FIRST_PAUSE and not self._whispering:
                 self._whispering = asyncio.create_task(self._transcribe(said))
             elif said.whispered and not said.streamed_words:
                 self._offer(said, said.whispered, draft=False)
-        elif said.quiet < endpointing.quiet_to_end(said.whispered) or self.caller_holds_floor:
+        elif (
+            said.quiet < max(ends_after, endpointing.quiet_to_end(said.whispered)) or self.caller_holds_floor
+        ):
             self._offer(said, said.whispered, draft=endpointing.stands_alone(said.whispered))
         elif said.whispered:
             self._end(said, said.whispered, self._whisper.model, by_whisper=True)

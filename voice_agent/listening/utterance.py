@@ -28,6 +28,8 @@ class Utterance:
     interim: str = ""
     interim_quiet: float = 0.0
     foreseen: bool = False
+    awaits_words: bool = True
+    """The hosted recogniser has sent nothing since the last sound of speech."""
     ended_at: float | None = None
 
     settled: str = ""
@@ -45,12 +47,13 @@ class Utterance:
         loudness = float(np.abs(np.frombuffer(window.data, np.int16).astype(np.float32)).mean())
         if event.probability >= _VOICE and loudness > _TAIL * self.peak:
             self.peak = max(self.peak, loudness)
-            self.quiet, self.interim_quiet, self.foreseen = 0.0, 0.0, False
+            self.quiet, self.interim_quiet, self.foreseen, self.awaits_words = 0.0, 0.0, False, True
             self.speech_end, self.voiced_bytes = time.time(), len(self.pcm)
         else:
             self.quiet += window.duration
 
     def add_words(self, kind: stt.SpeechEventType, words: str) -> None:
+        self.awaits_words = False
         if kind == stt.SpeechEventType.FINAL_TRANSCRIPT:
             self.finals.append(words)
             self.interim, self.ended_at = "", time.time()

@@ -19,7 +19,7 @@ from voice_agent.reply.numerals import NUMBER_WORDS
 # Lengths in words. The first piece settles for a worse place to pause the longer it has waited:
 # each word costs some 15 ms in benchmarks.latency.
 _FIRST_AT_PHRASE = 3
-_FIRST_AT_ANY_WORD = 5
+_FIRST_AT_ANY_WORD, _HURRIED_AT_ANY_WORD = 5, 4
 _LATER_AT_MARK = 24
 _LATER_AT_PHRASE = 45
 # Past this many characters the text is not prose, and any space will do.
@@ -70,11 +70,13 @@ def ends_sentence(text: str) -> bool:
 class ClauseSplitter:
     """Releases a reply's first piece as early as is natural to say, and whole sentences after it.
 
-    The pieces, joined, are the input, and do not depend on how it was chunked. The space between two pieces
-    starts the second, so the last piece may be nothing but space.
+    The pieces, joined, are the input. The space between two pieces starts the second, so the last piece may
+    be nothing but space. They depend on how the input was chunked only when `hurried`: the first phrase
+    then ends on sight of the next word's first token, since a word that opens a phrase is one token.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, hurried: bool = False) -> None:
+        self._hurried = hurried
         self._held = ""
         self._searched = 0
         self._first = True
@@ -143,7 +145,11 @@ class ClauseSplitter:
             or _is_figure(word)
         ):
             return False
-        return None if following is None else _opens_phrase(word, following, length)
+        if following is not None:
+            return _opens_phrase(word, following, length >= _FIRST_AT_ANY_WORD)
+        if self._hurried and self._first:
+            return _opens_phrase(word, ahead.strip(), length >= _HURRIED_AT_ANY_WORD) or None
+        return None
 
 
 def _stops_sentence(token: str, following: str | None) -> bool | None:
@@ -159,11 +165,11 @@ def _stops_sentence(token: str, following: str | None) -> bool | None:
     return True
 
 
-def _opens_phrase(word: str, following: str, length: int) -> bool:
+def _opens_phrase(word: str, following: str, any_word: bool) -> bool:
     opener = _bare(following)
     if _is_unit(word) and opener in ("and", "or", "to", "through", "a", "an", "each", "every", "per", "of"):
         return False
     if opener in _OPENS_PHRASE or opener in DETERMINERS:
         return True
     is_plain = following.islower() and not (_is_figure(opener) or _is_unit(opener) or _is_unit(word))
-    return length >= _FIRST_AT_ANY_WORD and is_plain and len(opener) > 2
+    return any_word and is_plain and len(opener) > 2

@@ -33,7 +33,7 @@ async def checked(
     """The reply's clauses and tool calls. Without any evidence, its words are dropped."""
     has_evidence = bool(draft.passages or conversation.tool_results)
     support = Support(_evidence(draft, conversation))
-    splitter, finished = ClauseSplitter(), False
+    splitter, finished = ClauseSplitter(hurried=True), False
 
     def check(piece: str) -> str:
         start, clause = time.time(), plain(piece)

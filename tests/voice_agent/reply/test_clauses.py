@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.fakes.openai import tokens
 from voice_agent.reply.clauses import ClauseSplitter, ends_sentence
 
 FIGURES = [
@@ -35,8 +36,8 @@ PROSE = ["the", "lender", "charges", "for", "costs,", "and", "is", "usually", "p
 prose = st.lists(st.sampled_from(PROSE), max_size=30).map(" ".join)
 
 
-def split(*chunks):
-    splitter = ClauseSplitter()
+def split(*chunks, hurried=False):
+    splitter = ClauseSplitter(hurried=hurried)
     return [piece for chunk in chunks for piece in splitter.push(chunk)] + splitter.flush()
 
 
@@ -49,16 +50,22 @@ def test_pieces_join_to_the_input_and_do_not_depend_on_chunking(text, data):
     assert pieces == split(text) == split(*text)
 
 
+@pytest.mark.parametrize("hurried", [False, True])
 @pytest.mark.parametrize("figure", FIGURES)
-def test_no_figure_is_split_wherever_it_falls(figure):
+def test_no_figure_is_split_wherever_it_falls(figure, hurried):
     for words in range(12):
-        pieces = split(*f"{'lender ' * words}{figure} applies here.")
+        pieces = split(*f"{'lender ' * words}{figure} applies here.", hurried=hurried)
         assert any(figure in piece for piece in pieces), pieces
 
 
-@given(prose, st.sampled_from(FIGURES), prose)
-def test_no_figure_is_split_in_any_prose(before, figure, after):
-    assert any(figure in piece for piece in split(*f"{before} {figure} {after}"))
+@given(prose, st.sampled_from(FIGURES), prose, st.booleans(), st.sampled_from([list, tokens]))
+def test_no_figure_is_split_in_any_prose(before, figure, after, hurried, chunked):
+    assert any(figure in piece for piece in split(*chunked(f"{before} {figure} {after}"), hurried=hurried))
+
+
+def test_a_hurried_phrase_ends_on_the_first_token_of_the_next():
+    assert ClauseSplitter(hurried=True).push("The waiver fee is") == ["The waiver fee"]
+    assert ClauseSplitter().push("The waiver fee is") == []
 
 
 @pytest.mark.parametrize(
