@@ -1,4 +1,4 @@
-"""How long users wait for `up` to start, and from pressing Start call to hearing the greeting.
+"""How long users wait for `up` to start, for the greeting, and for an answer after LiveKit is killed.
 
     python -m benchmarks.joining [--calls N]
 
@@ -11,10 +11,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, expect
 
 from tests.voice_agent.browser.caller import AGENT_AUDIBLE, Caller, chromium
 from tests.voice_agent.browser.product import Product
+from voice_agent.worker.supervisor import QUICK_DEATHS
 
 CLICK_TO_SOUND = f"""async () => {{
     const audible = {AGENT_AUDIBLE};
@@ -40,6 +41,24 @@ def join(browser: Browser, up: Product, transport: str) -> float:
     return waited
 
 
+def rejoin(browser: Browser, up: Product) -> float:
+    """From the server's death to the sound of the answer to a question typed at that moment."""
+    caller = Caller(browser, f"{up.url}/?transport=room")
+    caller.type("Hello.")
+    caller.hear()
+    expect(caller.answer().get_by_label("Good answer")).to_be_visible()
+    time.sleep(3)
+    began = time.monotonic()
+    up.child("livekit-server").kill()
+    expect(caller.state).to_have_text("Reconnecting…")
+    caller.type("Can I waive escrow?")
+    caller.hear()
+    waited = 1000 * (time.monotonic() - began)
+    caller.leave()
+    up.wait_for_calls(0)
+    return waited
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=12)
@@ -59,6 +78,9 @@ def main() -> None:
                     f"Start call to greeting, {transport}: median {statistics.median(waits):.0f} ms, "
                     f"first {waits[0]:.0f} ms, slowest {max(waits):.0f} ms of {calls}"
                 )
+            if up.child("livekit-server"):
+                waits = [round(rejoin(browser, up)) for _ in range(QUICK_DEATHS - 1)]
+                print(f"LiveKit killed to the next answer, ms: {sorted(waits)}")
 
 
 if __name__ == "__main__":

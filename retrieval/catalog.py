@@ -22,7 +22,6 @@ class SourceRecord:
     source: str
     digest: str
     size: int = 0
-    mtime_ns: int = 0
     root: str = ""
     tags: Mapping[str, str] = field(default_factory=dict)
     passages: int = 0

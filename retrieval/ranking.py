@@ -6,14 +6,13 @@ The weights were fitted on the tuning half of benchmarks.retrieval, and are in n
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 
 import numpy as np
 
 from retrieval.question import Question
 from retrieval.types import Evidence, Hits, Passage
 from retrieval.versions import date_of, outdated
-from retrieval.words import TABLE_ROW, Scores, letter_overlap, plain, sentences, terms
+from retrieval.words import TABLE_ROW, Scores, fitting, letter_overlap, plain, sentences, terms
 
 SHORTLIST = 8
 ROWS_RERANKED = 2
@@ -139,9 +138,9 @@ def best_first(
         final[n] = scores[n] - SAME_SOURCE * min(seen[passages[n].source], 3) * (place > 1)
         seen[passages[n].source] += 1
     for side in question.sides:
-        fitting = [n for n in order if is_about(side, f"{date_of(passages[n])} {passages[n].titled_text}")]
-        if fitting:
-            best = max(fitting, key=lambda n: scores[n] + 2 * is_about(side, passages[n].heading))
+        about = [n for n in order if is_about(side, f"{date_of(passages[n])} {passages[n].titled_text}")]
+        if about:
+            best = max(about, key=lambda n: scores[n] + 2 * is_about(side, passages[n].heading))
             final[best] = max(final[best], scores[order[0]] - 0.01)
     return sorted(final.items(), key=lambda pair: -pair[1])
 
@@ -150,8 +149,7 @@ def shortlist(question: Question, candidates: Sequence[Candidate]) -> list[Candi
     scores = [each.match + each.place + each.history for each in candidates]
     order = best_first(question, [each.passage for each in candidates], scores)
     best = [candidates[n] for n, _ in order[:SHORTLIST]]
-    totals = accumulate(len(each.passage.titled_text.split()) for each in best)
-    return [each for each, words in zip(best, totals, strict=True) if words <= MAX_WORDS]
+    return fitting(best, MAX_WORDS, lambda each: len(each.passage.titled_text.split()))
 
 
 def match_odds(question: Question, logit: float, continuity: float) -> float:

@@ -1,15 +1,17 @@
 """Words, stems and sentences, as ranking compares them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import TypeVar
 
 import numpy as np
 from livekit import blingfire
 from numpy.typing import NDArray
 from qdrant_edge import Bm25, Bm25Config
 
+T = TypeVar("T")
 Scores = NDArray[np.float64]
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['’][^\W_]+)?")
@@ -39,6 +41,11 @@ def sentences(line: str) -> list[str]:
     _, spans = blingfire.text_to_sentences_with_offsets(line)
     cuts = [0, *(end + 1 for _, end in spans if line[end : end + 1] == " "), len(line) + 1]
     return [line[start : end - 1] for start, end in pairwise(cuts)]
+
+
+def fitting(items: Sequence[T], most: int, size: Callable[[T], int]) -> list[T]:
+    """As many of the first items as have a `size` of at `most` in all."""
+    return [item for item, total in zip(items, accumulate(map(size, items)), strict=True) if total <= most]
 
 
 def letter_overlap(question: str, texts: Sequence[str]) -> Scores:

@@ -25,12 +25,11 @@ from voice_agent.reply.small_talk import Intent, intent
 from voice_agent.reply.utterance import has_caller_detail
 from voice_agent.reuse import AnswerKey, answer_key
 from voice_agent.runtime import Runtime
+from voice_agent.tool_contract import LONGEST_QUERY
 from voice_agent.voice import Voice
 
 logger = logging.getLogger(__name__)
 
-LONGEST_QUESTION = 2000
-"""Characters."""
 _REQUEST_LEAVES = 0.02
 """Seconds for which the reranker keeps off the cores, so as not to hold up the request."""
 
@@ -153,7 +152,7 @@ class DocumentAgent(Agent):
     ) -> str | None:
         """Small talk, or an answer that another caller was given. Otherwise None, with the search done."""
         words, history = conversation.words, conversation.history
-        if len(words) > LONGEST_QUESTION:
+        if len(words) > LONGEST_QUERY:
             draft.status = "declined"
             return phrases.TOO_LONG
         last_heard = next((m.text for m in reversed(history) if m.role == "assistant"), "")

@@ -1,6 +1,5 @@
 """`query_info` as a tool for MCP clients."""
 
-import json
 from importlib.metadata import version
 from typing import Annotated, Literal
 
@@ -10,9 +9,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from retrieval.library import Library
-
-LONGEST_QUERY = 2000
-MOST_TAG_VALUES = 20
+from voice_agent.tool_contract import LONGEST_QUERY, description
 
 
 class FoundPassage(BaseModel):
@@ -31,11 +28,9 @@ class Findings(BaseModel):
 def mcp_server(library: Library) -> MCPServer:
     """A client's filters can only narrow what `library` may see."""
     server = MCPServer("voice-rag", version=version("voice-rag"), log_level="WARNING")
-    tags = {key: values[:MOST_TAG_VALUES] for key, values in library.tags().items()}
 
     @server.tool(
-        description="Search the organisation's documents. The filter `source` is the start of a path or URL."
-        + (f" The other filters and their values: {json.dumps(tags, ensure_ascii=False)}" if tags else ""),
+        description=description(library),
         annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )
     async def query_info(

@@ -11,10 +11,9 @@ from retrieval.filters import parse_boundary
 from retrieval.library import Library
 from retrieval.types import Evidence, Filters, Message, Preview
 from voice_agent.draft import DRAFT, Search
+from voice_agent.tool_contract import LONGEST_QUERY, description
 
 NAME = "query_info"
-_MOST_TAG_VALUES = 20
-_LONGEST_QUERY = 2000
 
 
 class QueryInfo:
@@ -34,11 +33,11 @@ class QueryInfo:
             except RetrievalError as error:
                 raise llm.ToolError(str(error)) from error
             self.latest = await self.search(
-                query[:_LONGEST_QUERY], (), context.function_call.call_id, narrowing
+                query[:LONGEST_QUERY], (), context.function_call.call_id, narrowing
             )
             return result_text(self.latest.evidence)
 
-        self.tool = llm.function_tool(query_info, name=NAME, description=self._description())
+        self.tool = llm.function_tool(query_info, name=NAME, description=description(library()))
 
     async def search(
         self,
@@ -55,14 +54,6 @@ class QueryInfo:
             draft.searches.append(search)
             draft.searched.set()
         return search
-
-    def _description(self) -> str:
-        tags = {key: values[:_MOST_TAG_VALUES] for key, values in self.library().tags().items()}
-        return (
-            "Search the organisation's documents. To compare two things, call it once for each, in parallel. "
-            "The filter `source` takes the start of a passage's path or URL."
-            + (f" The other filters and their values: {json.dumps(tags, ensure_ascii=False)}" if tags else "")
-        )
 
 
 def result_text(evidence: Evidence) -> str:

@@ -31,7 +31,7 @@ from voice_agent.query_info import QueryInfo
 from voice_agent.recordings import LONGEST_UTTERANCE
 from voice_agent.reply.guard import warm_up
 from voice_agent.reuse import AnswerStore
-from voice_agent.sample import sample_settings
+from voice_agent.sample import UNTIL_INGEST, sample_settings
 from voice_agent.settings import Settings
 from voice_agent.transcript import pace_words_by_sound
 
@@ -147,9 +147,8 @@ class Runtime:
                 **parts,
                 "Text to speech": "your extension" if own.tts else voice,
             }
-        sample = "the sample handbook, until you run `voice-rag ingest PATH`"
         parts |= {
-            "Documents": sample if self.using_sample else self.library.description,
+            "Documents": UNTIL_INGEST if self.using_sample else self.library.description,
             "Traces": self.tracing.description,
         }
         print(*(f"  {stage:<16}{part}" for stage, part in parts.items()), sep="\n", file=sys.stderr)

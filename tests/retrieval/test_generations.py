@@ -55,9 +55,9 @@ async def test_only_a_change_publishes(settings, opened):
         writer.touch(writer.sources["note.md"])
         assert not writer.publish()
     with IndexWriter(settings) as writer:
-        writer.touch(replace(writer.sources["note.md"], mtime_ns=2**62 + 1))
+        writer.touch(replace(writer.sources["note.md"], size=2**62 + 1))
         assert writer.publish()
-    assert list_sources(settings)["note.md"].mtime_ns == 2**62 + 1
+    assert list_sources(settings)["note.md"].size == 2**62 + 1
     assert await texts(opened(settings)) == ["Kept."]
 
 

@@ -1,6 +1,7 @@
 """Passages and turns in a terminal."""
 
 import logging
+import sys
 from pathlib import PurePath
 
 from retrieval.types import Passage
@@ -16,8 +17,13 @@ def quiet_logs() -> None:
 
 
 def printable(text: str) -> str:
-    """Without the control characters by which a document could drive the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
+    """Without the control codes by which a document could drive the terminal, or letters it cannot show."""
+    encoding = sys.stdout.encoding or "utf-8"  # The progress bar's stand-in for the stream has none.
+    return "".join(c if c.isprintable() else " " for c in text.encode(encoding, "replace").decode(encoding))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def place(passage: Passage | Document) -> str:

@@ -51,8 +51,7 @@ def evaluate(
     from evaluation.baseline import Baseline
     from evaluation.gates import read_gates
     from evaluation.questions import read_questions
-    from voice_agent.cli.display import printable, quiet_logs
-    from voice_agent.cli.ingest_display import counted
+    from voice_agent.cli.display import counted, printable, quiet_logs
     from voice_agent.settings import load_settings
 
     settings = load_settings()

@@ -13,6 +13,7 @@ from rich.progress import Progress as Bars
 from rich.table import Column
 
 from ingest.sync import Outcome, Progress
+from voice_agent.cli.display import counted, printable
 
 LISTED = 20
 """Documents of one status that are named before the rest are counted. Failures are always named."""
@@ -78,19 +79,8 @@ def _line(outcome: Outcome) -> str:
     return printable(f"{outcome.status:<8} {short(outcome.source)}" + (f": {detail}" if detail else ""))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def short(source: str) -> str:
     """A path as seen from the working folder, when it is inside it."""
     with suppress(ValueError):
         return str(PurePath(source).relative_to(Path.cwd()))
     return source
-
-
-def printable(text: str) -> str:
-    """Without control codes from a file's name or a server, or letters that the terminal cannot show."""
-    encoding = sys.stdout.encoding or "utf-8"  # The progress bar's stand-in for the stream has none.
-    text = text.encode(encoding, "replace").decode(encoding)
-    return "".join(character if character.isprintable() else "?" for character in text)

@@ -68,7 +68,7 @@ def report(
 
 def _text(report: "Report") -> str:
     from telemetry.report import STAGE_NAMES
-    from voice_agent.cli.ingest_display import counted, printable
+    from voice_agent.cli.display import counted, printable
 
     lines = [
         f"{counted(report.calls, 'call')}, {counted(report.turns, 'turn')}, "

@@ -28,15 +28,13 @@ def search(
     import asyncio
     from contextlib import closing
 
-    from retrieval.library import Library, has_documents
-    from voice_agent.sample import sample_settings
+    from retrieval.library import Library
+    from voice_agent.sample import own_or_sample
     from voice_agent.settings import load_settings
 
     settings, questions, filters = load_settings(), gather(question, batch), filters_of(filter)
     if recorded := next((row for row in questions if not row.question), None):
         raise UsageError(f"Question {recorded.id} is only a recording: give it to `voice-rag ask`.")
-    if not (own := has_documents(settings)):
-        print("Searching the sample handbook, until you run `voice-rag ingest PATH`.", file=sys.stderr)
 
     async def run(library: Library) -> bool:
         reachable = True
@@ -53,7 +51,7 @@ def search(
                 _print(row.question if batch else "", evidence)
         return reachable
 
-    with closing(Library.open(settings if own else sample_settings(settings))) as library:
+    with closing(Library.open(own_or_sample(settings))) as library:
         if not asyncio.run(run(library)):
             raise typer.Exit(1)
 

@@ -22,7 +22,7 @@ def traces(
     from telemetry.server import Address, MlflowServer
     from telemetry.spool import Spool
     from telemetry.tracing import Tracing
-    from voice_agent.cli.ingest_display import counted
+    from voice_agent.cli.display import counted
     from voice_agent.settings import load_settings
 
     settings = load_settings()

@@ -1,6 +1,5 @@
 """Adding questions to a set, from the documents and from callers' thumbs."""
 
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,11 +8,10 @@ from pathlib import Path
 from evaluation import drafts
 from evaluation.results import Passage
 from retrieval.filters import Scope, parse_boundary
-from retrieval.library import has_documents
 from retrieval.stores.shelf import open_shelf
 from telemetry.history import past_turns
 from voice_agent.errors import UsageError, VoiceRagError
-from voice_agent.sample import sample_settings
+from voice_agent.sample import own_or_sample
 from voice_agent.settings import Settings
 
 _EARLIER_TURNS = 4
@@ -36,10 +34,9 @@ def _complaints(settings: Settings) -> Iterator[drafts.Row]:
 
 def _passages(settings: Settings, count: int) -> Iterator[Passage]:
     """Spread evenly over the documents that a call may search, and within each."""
-    if not (own := has_documents(settings)):
-        print("Drafting from the sample handbook, until you run `voice-rag ingest PATH`.", file=sys.stderr)
-    scope = Scope().narrowed(parse_boundary(settings.filter if own else ""))
-    with closing(open_shelf(settings if own else sample_settings(settings))) as shelf:
+    chosen = own_or_sample(settings)
+    scope = Scope().narrowed(parse_boundary(chosen.filter))
+    with closing(open_shelf(chosen)) as shelf:
         snapshot = shelf.open()
         if not (sources := sorted(snapshot.contents(scope).sources)):
             raise UsageError("No ingested document is there to draft from. Check `voice-rag docs list`.")

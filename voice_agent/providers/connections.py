@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from functools import cached_property
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import aiohttp
@@ -13,6 +12,7 @@ from livekit.agents import NOT_GIVEN, llm, stt, tts
 from livekit.plugins import cartesia, openai, silero
 from openai import AsyncOpenAI
 
+from retrieval.words import fitting
 from voice_agent.providers.cartesia_socket import CartesiaSocket
 from voice_agent.providers.clause_tokenizer import ClauseTokenizer
 from voice_agent.providers.quoting import QuotingLLM
@@ -78,7 +78,7 @@ class Connections:
                 base_url=self._settings.cartesia_base_url,
                 http_session=self._http,
                 audio_chunk_duration_ms=20,
-                keyterm=_key_terms(terms) or NOT_GIVEN,
+                keyterm=fitting(terms[:_MOST_KEY_TERMS], _MOST_KEY_TERM_CHARACTERS, len) or NOT_GIVEN,
             )
         else:
             return None
@@ -120,8 +120,3 @@ class Connections:
         seconds = response.headers.get("retry-after", "")
         if response.status_code in (429, 503) and seconds.replace(".", "", 1).isdecimal():
             self._runtime.model_health.rests_until = time.monotonic() + min(float(seconds), _LONGEST_REST)
-
-
-def _key_terms(terms: Sequence[str]) -> list[str]:
-    totals = accumulate(map(len, terms[:_MOST_KEY_TERMS]))
-    return [term for term, total in zip(terms, totals, strict=False) if total <= _MOST_KEY_TERM_CHARACTERS]

@@ -6,7 +6,6 @@ import os
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
 
 import numpy as np
 from livekit import rtc
@@ -14,6 +13,7 @@ from livekit.agents import APIConnectOptions, LanguageCode, NotGivenOr, stt, uti
 from livekit.agents.types import NOT_GIVEN
 from numpy.typing import NDArray
 
+from retrieval.words import fitting
 from voice_agent.errors import UsageError
 from voice_agent.providers.whisper_weights import whisper_folder
 from voice_agent.recordings import resample
@@ -70,10 +70,7 @@ class Whisper:
 
         prompt = self._prompt
         if glossary:
-            lengths = accumulate(len(term) + 2 for term in glossary)
-            terms = [
-                term for term, total in zip(glossary, lengths, strict=True) if total <= _GLOSSARY_CHARACTERS
-            ]
+            terms = fitting(glossary, _GLOSSARY_CHARACTERS, lambda term: len(term) + 2)
             earlier = self._tokenizer.encode(
                 f" {', '.join(terms)}, {_AFTER_GLOSSARY}", add_special_tokens=False
             )

@@ -1,11 +1,22 @@
 """The handbook of a fictional lender, for use while nothing has been ingested."""
 
+import sys
 from pathlib import Path
 
+from retrieval.library import has_documents
 from retrieval.settings import RetrievalSettings
 from voice_agent.errors import VoiceRagError
 
 HANDBOOK = Path(__file__).parent / "handbook"
+UNTIL_INGEST = "the sample handbook, until you run `voice-rag ingest PATH`"
+
+
+def own_or_sample(settings: RetrievalSettings) -> RetrievalSettings:
+    """The user's documents or, while there are none, the handbook. It says so then."""
+    if has_documents(settings):
+        return settings
+    print(f"Using {UNTIL_INGEST}.", file=sys.stderr)
+    return sample_settings(settings)
 
 
 def sample_settings(settings: RetrievalSettings) -> RetrievalSettings:

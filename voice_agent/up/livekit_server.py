@@ -5,6 +5,8 @@ import os
 import secrets
 import socket
 import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 from voice_agent.errors import VoiceRagError
@@ -12,6 +14,8 @@ from voice_agent.web.tokens import LiveKit
 
 PROGRAM = "livekit-server"
 LOOPBACK = "127.0.0.1"
+# We hold its standard input open, so it wakes however we end, `kill -9` included.
+_KEEPER = "import psutil, sys; server = psutil.Process(int(sys.argv[1])); sys.stdin.read(); server.kill()"
 
 
 class LiveKitServer:
@@ -28,26 +32,29 @@ class LiveKitServer:
             self._log.parent.mkdir(parents=True, exist_ok=True)
             with self._log.open("ab") as log:
                 # Out of the terminal's reach, so that on Ctrl-C it is still there to carry our goodbye.
-                self.process = subprocess.Popen(
-                    [self._program],
-                    env=env | {"LIVEKIT_CONFIG": json.dumps(self._config())},
-                    stdin=subprocess.DEVNULL,
+                spawn = partial(
+                    subprocess.Popen,
                     stdout=log,
-                    stderr=log,
                     start_new_session=True,
                     creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
                 )
+                env["LIVEKIT_CONFIG"] = json.dumps(self._config())
+                self.process = spawn([self._program], env=env, stdin=subprocess.DEVNULL, stderr=log)
+                keeper = [sys.executable, "-P", "-c", _KEEPER, str(self.process.pid)]
+                self._keeper = spawn(keeper, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
         except OSError as error:
             raise VoiceRagError(f"Cannot start {self._program}: {error}") from error
 
     def check(self) -> None:
         if (status := self.process.poll()) is not None:
+            self.stop()
             raise VoiceRagError(f"{PROGRAM} stopped with status {status} (see {self._log})")
 
     def stop(self) -> None:
         """It has no state to save, and on SIGTERM it would wait for every participant to leave."""
-        self.process.kill()
-        self.process.wait()
+        for process in (self._keeper, self.process):
+            with process:
+                process.kill()
 
     def _config(self) -> dict[str, object]:
         return {

@@ -190,7 +190,7 @@ def test_ctrl_c_says_goodbye_and_leaves_no_process(up, visit):
     caller.type("Is parking free?")
     caller.answer("Parking")
     children = up.process.children(recursive=True)
-    assert len(children) == 1 + bool(shutil.which("livekit-server"))
+    assert len(children) == 1 + 2 * bool(shutil.which("livekit-server"))
 
     up.process.send_signal(signal.SIGINT)
     expect(caller.transcript).to_contain_text("I have to go")

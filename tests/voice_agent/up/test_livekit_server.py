@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,6 +9,7 @@ import pytest
 from livekit.protocol.rtc import SignalResponse
 
 from tests.programs import require
+from tests.voice_agent.browser.product import eventually
 from voice_agent.errors import UsageError, VoiceRagError
 from voice_agent.up.livekit_server import LiveKitServer
 
@@ -45,3 +48,25 @@ async def test_wrong_keys_and_a_missing_server_are_named(server):
     server.stop()
     with pytest.raises(VoiceRagError, match="No LiveKit server answers"):
         await server.livekit.check()
+
+
+def test_it_ends_when_its_owner_is_killed(tmp_path):
+    owner = f"""
+import pathlib, sys
+from voice_agent.up.livekit_server import LiveKitServer
+server = LiveKitServer({require("livekit-server")!r}, pathlib.Path("livekit.log"))
+server.launch()
+print(server.process.pid, flush=True)
+sys.stdin.read()
+"""
+    with psutil.Popen([sys.executable, "-c", owner], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as up:
+        server = psutil.Process(int(up.stdout.readline()))
+        assert server.is_running()
+        up.kill()
+
+    def ended():
+        with suppress(psutil.NoSuchProcess):
+            return server.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    eventually(ended, seconds=20)
