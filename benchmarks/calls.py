@@ -105,7 +105,7 @@ def interruption(settings: Callable[..., Settings], questions: list[str], seed: 
 def faults(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
     """For each fault, the same three questions on new calls: reply time and longest gap, at their worst.
 
-    Each provider's faults run beside the others'.
+    Each provider's faults run beside the others'. A reply of a few words ends before it can be cut.
     """
     clips, results = draw_turns(questions, 3, seed), {}
 
@@ -117,7 +117,7 @@ def faults(settings: Callable[..., Settings], questions: list[str], seed: int) -
         results[name] = {
             "reply_ms": round(1000 * max(t.seconds for t in timed)),
             "gap_ms": round(1000 * max((gap for t in timed for gap in t.gaps), default=0)),
-            "traced": all(t.turn and t.turn.faults for t in timed),
+            "traced": sum(bool(t.turn and t.turn.faults) for t in timed),
             "status": sorted({t.turn.status for t in timed if t.turn}),
         }
 

@@ -49,7 +49,7 @@ async def ask(
 
     call = Call(runtime, on_event=on_event, filters=filters, history=history, listens=recording is not None)
     microphone, speech = PushedInput() if recording else None, bytearray()
-    speaker = PacedOutput(speech.extend, real_time=False) if recording or aloud else None
+    speaker = PacedOutput(speech.extend) if recording or aloud else None
     try:
         await call.start(audio_in=microphone, audio_out=speaker, greet=False)
         if recording and microphone:

@@ -10,7 +10,9 @@ from livekit.agents.voice import io
 from voice_agent.recordings import CALLER_RATE, SPEECH_RATE, frame
 
 FRAME_SECONDS = 0.02
-_AHEAD = 0.06
+_AHEAD = 0.3
+"""Seconds of speech that the speakers hold, which outlasts the opening of a new index or a slow packet."""
+_IN_FLIGHT = 0.05
 _GONE_QUIET = 0.3
 _MOST_WAITING = 3000
 
@@ -50,25 +52,29 @@ class PushedInput(io.AudioInput):
 
 
 class PacedOutput(io.AudioOutput):
-    """Hands speech to `play` in real time and barely ahead, so that it can be stopped at once."""
+    """Hands speech to `play` a little ahead of the clock. `hush` drops whatever has not been played yet.
 
-    def __init__(self, play: Callable[[bytes], None], *, real_time: bool = True) -> None:
+    Without `hush` nobody is listening, as when the speech goes to a file, so it is handed over as it comes.
+    """
+
+    def __init__(self, play: Callable[[bytes], None], hush: Callable[[], None] | None = None) -> None:
         super().__init__(
             label="paced", capabilities=io.AudioOutputCapabilities(pause=True), sample_rate=SPEECH_RATE
         )
-        self._play, self._real_time = play, real_time
-        self._waiting = bytearray()
-        self._played = 0.0
+        self._play, self._hush = play, hush
+        self._speech = bytearray()
+        self._sent = 0
+        self._plays_until = 0.0
         self._paused = self._flushed = False
         self._changed = asyncio.Event()
         self._player: asyncio.Task[None] | None = None
 
     async def capture_frame(self, frame: rtc.AudioFrame) -> None:
         await super().capture_frame(frame)
-        self._waiting += frame.data
+        self._speech += frame.data
         self._changed.set()
         if not self._player:
-            self._played, self._flushed = 0.0, False
+            self._sent, self._flushed = 0, False
             self._player = asyncio.create_task(self._play_segment())
 
     def flush(self) -> None:
@@ -79,38 +85,48 @@ class PacedOutput(io.AudioOutput):
     def clear_buffer(self) -> None:
         if self._player:
             self._player.cancel()
+            self._take_back()
             self.flush()
             self._finish(interrupted=True)
 
     def pause(self) -> None:
         self._paused = True
+        self._take_back()
 
     def resume(self) -> None:
         self._paused = False
         self._changed.set()
 
+    @property
+    def _unheard(self) -> float:
+        return max(0.0, self._plays_until - time.monotonic())
+
+    def _take_back(self) -> None:
+        if self._hush and (unheard := self._unheard):
+            self._hush()
+            self._sent = max(0, self._sent - 2 * int((unheard + _IN_FLIGHT) * SPEECH_RATE))
+            self._plays_until = 0.0
+
     async def _play_segment(self) -> None:
-        step, heard_until = int(2 * SPEECH_RATE * FRAME_SECONDS), 0.0
-        while self._waiting or not self._flushed:
-            if self._paused or not self._waiting:
+        step, started = int(2 * SPEECH_RATE * FRAME_SECONDS), False
+        while (pcm := self._speech[self._sent : self._sent + step]) or self._unheard or not self._flushed:
+            if self._paused or not (pcm or self._flushed):
                 self._changed.clear()
                 await self._changed.wait()
-                continue
-            pcm = bytes(self._waiting[:step])
-            del self._waiting[:step]
-            self._play(pcm)
-            if not self._played:
-                self.on_playback_started(created_at=time.time())
-            self._played += len(pcm) / 2 / SPEECH_RATE
-            if self._real_time:
-                heard_until = max(heard_until, time.monotonic()) + len(pcm) / 2 / SPEECH_RATE
-                if (early := heard_until - _AHEAD - time.monotonic()) > 0:
-                    await asyncio.sleep(early)
+            elif not pcm or self._unheard > _AHEAD:
+                await asyncio.sleep(FRAME_SECONDS)
             else:
+                self._play(bytes(pcm))
+                self._sent += len(pcm)
+                if self._hush:
+                    self._plays_until = max(self._plays_until, time.monotonic()) + len(pcm) / 2 / SPEECH_RATE
+                if not started:
+                    started = True
+                    self.on_playback_started(created_at=time.time())
                 await asyncio.sleep(0)
         self._finish(interrupted=False)
 
     def _finish(self, *, interrupted: bool) -> None:
         self._player = None
-        self._waiting.clear()
-        self.on_playback_finished(playback_position=self._played, interrupted=interrupted)
+        self._speech.clear()
+        self.on_playback_finished(playback_position=self._sent / 2 / SPEECH_RATE, interrupted=interrupted)

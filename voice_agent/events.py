@@ -36,11 +36,16 @@ class Answered:
 
 
 @dataclass(frozen=True)
+class Hush:
+    """The caller has broken in, so speech that is waiting to be played must be dropped."""
+
+
+@dataclass(frozen=True)
 class Ended:
     reason: str
 
 
-Event = State | Line | Answering | Answered | Ended
+Event = State | Line | Answering | Answered | Hush | Ended
 
 
 def turn_json(turn: Turn) -> dict[str, object]:

@@ -40,7 +40,7 @@ class SoundDevice:
     """Open it on the call's event loop. Its callbacks run on PortAudio's threads, 10 ms at a time."""
 
     def __init__(self) -> None:
-        self.microphone, self.speakers = PushedInput(), PacedOutput(self._queue)
+        self.microphone, self.speakers = PushedInput(), PacedOutput(self._queue, self._hush)
         self._loop = asyncio.get_running_loop()
         self._echo = rtc.AudioProcessingModule(echo_cancellation=True, high_pass_filter=True)
         self._lock = threading.Lock()
@@ -70,6 +70,10 @@ class SoundDevice:
     def _queue(self, pcm: bytes) -> None:
         with self._lock:
             self._due += pcm
+
+    def _hush(self) -> None:
+        with self._lock:
+            self._due.clear()
 
     def _play(self, out: Any, *_: object) -> None:
         with self._lock:

@@ -15,7 +15,7 @@ class Caller:
     """An async context manager. Unless `patient`, it takes in an answer as fast as it comes."""
 
     def __init__(self, *, patient=False):
-        self.microphone, self.ear = PushedInput(), PacedOutput(self._hear, real_time=patient)
+        self.microphone, self.ear = PushedInput(), PacedOutput(self._hear, self._hush if patient else None)
         self.heard = bytearray()
         self.first_sound = self.last_sound = None
         self.gaps = []
@@ -51,6 +51,11 @@ class Caller:
             self.microphone.push(pcm.ljust(_FRAME_BYTES, b"\0"), CALLER_RATE)
             if last_frame and not self._said.done():
                 self._said.set_result(last_sample)
+
+    def _hush(self):
+        """As the page and the console do."""
+        self._plays_until = min(self._plays_until, time.monotonic())
+        self.last_sound = self.last_sound and min(self.last_sound, self._plays_until)
 
     def _hear(self, pcm):
         now = time.monotonic()

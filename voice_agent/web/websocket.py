@@ -1,7 +1,8 @@
 """A call over one WebSocket, for when there is no LiveKit server.
 
 Binary messages are mono 16-bit PCM: the caller's at the `rate` in the query, the agent's at 24 kHz. Text
-messages are the caller's typed lines, and the call's events as JSON.
+messages are the caller's typed lines, and the call's events as JSON. On a `hush` event, the client drops the
+audio that it has not played yet.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from voice_agent.audio import PacedOutput, PushedInput
 from voice_agent.call import Call
-from voice_agent.events import Ended, Event
+from voice_agent.events import Ended, Event, Hush
 from voice_agent.runtime import Runtime
 from voice_agent.web.messages import encode
 from voice_agent.worker.switchboard import Switchboard
@@ -39,7 +40,8 @@ async def hold_call(request: web.Request, runtime: Runtime, switchboard: Switchb
     with switchboard.holding(call, "websocket"):
         sender = asyncio.create_task(_send(socket, outbox))
         try:
-            await call.start(audio_in=microphone, audio_out=PacedOutput(outbox.put_nowait))
+            speakers = PacedOutput(outbox.put_nowait, lambda: outbox.put_nowait(Hush()))
+            await call.start(audio_in=microphone, audio_out=speakers)
             await _receive(socket, call, microphone, int(rate))
         finally:
             sender.cancel()

@@ -13,6 +13,7 @@ export class SocketLine {
   #output = new AudioContext({ sampleRate: AGENT_RATE });
   #tap = this.#output.createMediaStreamDestination();
   #playedUntil = 0;
+  #queued = new Set();
   #emit;
   #socket;
   #capture;
@@ -27,7 +28,7 @@ export class SocketLine {
     url.protocol = url.protocol.replace("http", "ws");
     const socket = (this.#socket = new WebSocket(url));
     socket.binaryType = "arraybuffer";
-    socket.onmessage = ({ data }) => (typeof data === "string" ? this.#emit(JSON.parse(data)) : this.#play(data));
+    socket.onmessage = ({ data }) => (typeof data === "string" ? this.#receive(JSON.parse(data)) : this.#play(data));
     await new Promise((resolve, reject) => {
       socket.onopen = resolve;
       socket.onclose = () => reject(new Refusal("The call couldn't be placed. Wait a moment, then try again."));
@@ -58,6 +59,12 @@ export class SocketLine {
     setTimeout(() => this.#output.close(), 200);
   }
 
+  #receive(event) {
+    if (event.type !== "hush") return this.#emit(event);
+    for (const node of this.#queued) node.stop();
+    this.#playedUntil = 0;
+  }
+
   #play(bytes) {
     const samples = Float32Array.from(new Int16Array(bytes), (sample) => sample / 32768);
     const buffer = new AudioBuffer({ length: samples.length, sampleRate: AGENT_RATE });
@@ -67,6 +74,8 @@ export class SocketLine {
     node.connect(this.#tap);
     const now = this.#output.currentTime;
     if (this.#playedUntil < now) this.#playedUntil = now + CUSHION_SECONDS;
+    this.#queued.add(node);
+    node.onended = () => this.#queued.delete(node);
     node.start(this.#playedUntil);
     this.#playedUntil += buffer.duration;
   }
