@@ -18,9 +18,9 @@ from retrieval.versions import date_of
 from retrieval.words import TABLE_ROW, YEAR, Scores, letter_overlap, sentences
 
 MAX_WORDS, MAX_SENTENCES = 60, 3
-PASSAGES, PASSAGE_MARGIN, SENTENCES_SCORED = 5, 4.0, 10
-RERANKER, PASSAGE, LETTERS, LATE, ASKS = 0.18, 0.7, 4.0, 0.85, 4.0
-LETTERS_BEFORE, LETTERS_OF_HEADING = 3.3, 3.9
+PASSAGES, SENTENCES_SCORED = 5, 10
+RERANKER, PASSAGE, FAMILIAR, LATE, ASKS = 0.18, 0.7, 0.55, 1.05, 4.0
+LETTERS, LETTERS_BEFORE, HEADING_LETTERS, HEADING_RERANKER = 4.1, 3.8, 2.2, 0.17
 # Against the chance that a choice holds the answer:
 GAP_COST, DANGLING_COST, ROW_COST = 0.03, 0.1, 0.3
 
@@ -70,13 +70,17 @@ def _chances(reranker: Reranker, asked: str, options: list[Sentence], passage_we
     letters = letter_overlap(asked, [each.text for each in options])
     # An answer often follows the sentence, or the heading, that is most like its question.
     before = np.roll(letters, 1) * [each.place > 0 for each in options]
-    heading = letter_overlap(asked, [each.passage.heading.rpartition(" > ")[2] for each in options])
-    priors = LETTERS * letters + LETTERS_BEFORE * before + LETTERS_OF_HEADING * heading
+    headings = [each.passage.heading.rpartition(" > ")[2] for each in options]
+    distinct = list(dict.fromkeys(headings))
+    logits = dict(zip(distinct, reranker.scores(asked, distinct), strict=True))
+    priors = LETTERS * letters + LETTERS_BEFORE * before + HEADING_LETTERS * letter_overlap(asked, headings)
     priors += [
         passage_weight * each.passage.score
+        + FAMILIAR * each.passage.familiarity
+        + HEADING_RERANKER * logits[heading]
         - LATE * np.log1p(each.place) * (not each.is_row)
         - ASKS * each.text.endswith("?")
-        for each in options
+        for each, heading in zip(options, headings, strict=True)
     ]
     kept = sorted(np.argsort(-(priors + LETTERS * letters), kind="stable")[:SENTENCES_SCORED])
     scores = priors[kept] + RERANKER * np.array(reranker.scores(asked, [options[n].text for n in kept]))
@@ -143,8 +147,7 @@ def _ended(text: str) -> str:
 
 
 def choose(reranker: Reranker, question: Question, passages: Sequence[Passage]) -> Quote | None:
-    close = [each for each in passages[:PASSAGES] if each.score > passages[0].score - PASSAGE_MARGIN]
-    options = [sentence for passage in close for sentence in _sentences(passage)]
+    options = [sentence for passage in passages[:PASSAGES] for sentence in _sentences(passage)]
     if not options:
         return None
     question = in_light_of(question, [each.titled_text for each in passages])

@@ -173,7 +173,9 @@ def judge(
     ]
     scores = [score + each.history for score, each in zip(alone, candidates, strict=True)]
     order = best_first(question, [each.passage for each in candidates], scores)
-    passages = [replace(candidates[n].passage, score=score) for n, score in order]
+    passages = [
+        replace(candidates[n].passage, score=score, familiarity=candidates[n].history) for n, score in order
+    ]
     winner = order[0][0]
     covered = match_odds(question, own_logit, candidates[winner].continuity) > 0
     covered_alone = match_odds(Question(question.text, question.text), own_logit, 0) > 0

@@ -31,6 +31,8 @@ class Passage:
     tags: Mapping[str, str] = field(default_factory=dict)
     position: int = 0
     """How many passages of the document come before this one."""
+    familiarity: float = 0.0
+    """The part of `score` that the call's history gave."""
 
     @property
     def titled_text(self) -> str:
