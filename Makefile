@@ -4,6 +4,7 @@ UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
 
 .PHONY: run test lint reference constraints
+.SILENT: run .venv/.installed .venv/.installed-dev $(BIN)/python .tools/uv/bin/uv
 
 run: .venv/.installed
 	$(BIN)/voice-rag up $(DOCS)
@@ -33,9 +34,10 @@ constraints: | $(UV)
 	touch $@
 
 $(BIN)/python: | $(UV)
-	@echo "Installing voice-rag into .venv (first run only)"
+	echo "Installing voice-rag into .venv (first run only)"
 	$(UV) venv --quiet --python $(PYTHON) .venv
 
 .tools/uv/bin/uv:
+	echo "Installing uv into .tools (first run only)"
 	$(PYTHON) -m venv .tools/uv
 	.tools/uv/bin/python -m pip install --quiet uv

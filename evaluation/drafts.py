@@ -26,7 +26,7 @@ Reply with JSON alone:
 """
 _FIGURE = re.compile(r"\$\d[\d,]*(?:\.\d+)?(?<!,)|\b\d+(?:\.\d+)?%|\b\d+ (?:business )?(?:days|months|years)")
 _SENTENCE = re.compile(r"[A-Z][^|\n]{30,300}?[.!](?=\s+[A-Z]|\s*$)", re.MULTILINE)
-_NUMBERING = re.compile(r"^(?:Step )?(?:[\d.]+|[A-Z])[.):] ")
+_NUMBERING = re.compile(r"^(?:Step )?(?:(?:[\d.]+|[A-Z])[.):]|\w+\.[\d.]+) ")
 _CLAIM = re.compile(r"((?:The|A|An|Your) [\w' -]{3,60}?) (is|are) ")
 
 

@@ -17,6 +17,8 @@ NARROWEST_WRAP = 45
 _BULLET = re.compile(r"[-*•] +")
 _NUMBERED = re.compile(r"\d{1,2}[.)] ")
 _RULE = re.compile(r"([=\-_*~])\1{2,}")
+_CAPITALS = re.compile(r"(?:[\d.]+ )?[A-Z]{3,}(?:,? [A-Z&]+){0,4}:?")
+_SECTION = re.compile(r"\d[\d.]* [A-Z]\w+(?:[,;]? (?:[A-Z][\w'’-]*|[a-z]{1,4}(?= [A-Zt]))){0,9}\.?")
 
 
 def decode(data: bytes) -> str:
@@ -34,7 +36,13 @@ def read(path: Path) -> Document:
 
 
 def _blocks(lines: list[str]) -> Iterator[Block]:
-    """An underlined line is a heading. A line break is kept unless it only wraps a sentence."""
+    """A line break is kept unless it only wraps a sentence.
+
+    A heading is underlined, or stands alone in capitals, or as a number and a title: "4. Late Fees".
+    """
+    if len(lines) == 1 and (title := _CAPITALS.fullmatch(lines[0]) or _SECTION.fullmatch(lines[0])):
+        yield Block(lines[0].rstrip(".:"), level=2 if title.re is _CAPITALS else 3)
+        return
     if len(lines) > 1 and (rule := _RULE.fullmatch(lines[1])):
         yield Block(lines[0], level=1 if rule[1] == "=" else 2)
         lines = lines[2:]

@@ -73,6 +73,13 @@ def test_plain_text_is_unwrapped_but_keeps_its_lists_and_headings():
     ]
 
 
+def test_plain_text_has_headings_in_capitals_or_with_a_number():
+    text = "TERMS OF USE\n\n4. Fees for the Late Payer.\n\n1. Pay the clerk.\n\nNO REFUNDS ARE GIVEN.\n"
+    (chunk,) = chunks_of(write("a.txt", text))
+    assert chunk.heading == "TERMS OF USE > 4. Fees for the Late Payer"
+    assert chunk.text == "1. Pay the clerk.\nNO REFUNDS ARE GIVEN."
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -1,7 +1,7 @@
 // The transcript, with each answer's sources, timing and rating. Text from outside is only ever set as text.
 
 const STAGES = { transcript: "Hearing", search: "Search", llm: "Answer", speech: "Voice" };
-const SOURCES_SHOWN = 2;
+const SOURCES_SHOWN = 1;
 
 const copy = (template) => document.getElementById(template).content.firstElementChild.cloneNode(true);
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
