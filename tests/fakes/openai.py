@@ -32,15 +32,15 @@ def _text(message):
     return content if isinstance(content, str) else " ".join(part.get("text", "") for part in content)
 
 
-def _error(status, code, headers=None):
-    body = {"error": {"message": code, "type": "invalid_request_error", "param": None, "code": code}}
+def _error(status, code, headers=None, kind="invalid_request_error"):
+    body = {"error": {"message": code, "type": kind, "param": None, "code": code}}
     return web.json_response(body, status=status, headers=headers)
 
 
 class Gpt:
     """Searches if it has no passages, and otherwise answers with sentences of those that it was sent.
 
-    `script` holds replies (text or a `Call`) to give first. `fault` is an HTTP status, hang,
+    `script` holds replies (text or a `Call`) to give first. `fault` is an HTTP status, no_credit, hang,
     hang_once, cut, cut_cleanly, stall, malformed or endless.
     """
 
@@ -122,6 +122,8 @@ class Gpt:
             return _error(404, "model_not_found")
         if called != {message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"}:
             return _error(400, "each tool call needs its result")
+        if fault == "no_credit":
+            return _error(429, "credit_balance_exhausted", kind="insufficient_quota")
         if fault == 429:
             return _error(429, "rate_limit_exceeded", {"Retry-After": "2"})
         return _error(500, "server_error") if fault == 500 else None

@@ -13,7 +13,9 @@ _STATUS = {
 
 def cause_of(error: BaseException) -> str:
     if isinstance(error, APIStatusError) and 400 <= error.status_code < 600:
-        return f"{_STATUS.get(error.status_code, 'the provider failed')} (HTTP {error.status_code})"
+        # OpenAI answers 429 for an empty balance too, which no waiting mends.
+        meant = 402 if "insufficient_quota" in str(error.body) else error.status_code
+        return f"{_STATUS.get(meant, 'the provider failed')} (HTTP {error.status_code})"
     if isinstance(error, APITimeoutError | TimeoutError):
         return "no reply in time"
     return "the connection failed"

@@ -29,6 +29,7 @@ async def until_healthy(turn_of, tries=40):
         (401, "key was refused"),
         (404, "retired"),
         (429, "rate limited"),
+        ("no_credit", "out of credit"),
         (500, "HTTP 500"),
         ("hang", "no reply in time"),
         ("stall", "cut short"),
