@@ -13,13 +13,16 @@ from voice_agent.reply.clauses import ClauseSplitter, ends_sentence
 from voice_agent.reply.pronounce import plain, spoken
 from voice_agent.reply.small_talk import intent
 
+_LONGEST_REPLY = 1500
+"""Characters: four times what is asked for. A small model can repeat itself until its context is full."""
+
 
 class UnsupportedFigure(Exception):
     """The next clause holds a figure that the evidence does not."""
 
 
 class CutShort(Exception):
-    """The model's reply failed or stopped in mid-sentence."""
+    """The model's reply failed, stopped in mid-sentence, or would not stop."""
 
 
 def clauses_of(text: str) -> list[str]:
@@ -33,7 +36,7 @@ async def checked(
     """The reply's clauses and tool calls. Without any evidence, its words are dropped."""
     has_evidence = bool(draft.passages or conversation.tool_results)
     support = Support(_evidence(draft, conversation))
-    splitter, finished = ClauseSplitter(hurried=True), False
+    splitter, finished, length = ClauseSplitter(hurried=True), False, 0
 
     def check(piece: str) -> str:
         start, clause = time.time(), plain(piece)
@@ -51,9 +54,11 @@ async def checked(
             for call in chunk.delta.tool_calls if chunk.delta else ():
                 finished = True
                 yield call
-            if has_evidence and chunk.delta and chunk.delta.content:
-                for piece in splitter.push(chunk.delta.content):
-                    yield check(piece)
+            words = (chunk.delta and chunk.delta.content) or ""
+            if (length := length + len(words)) > _LONGEST_REPLY:
+                raise CutShort("the reply ran on")
+            for piece in splitter.push(words) if has_evidence else ():
+                yield check(piece)
     except APIError as error:
         raise CutShort("the reply was cut short") from error
     for piece in filter(str.strip, splitter.flush()):

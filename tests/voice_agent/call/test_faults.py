@@ -68,6 +68,13 @@ async def test_malformed_arguments_leave_gpt_the_passages_already_found(dial, ru
     assert [fault.cause for fault in turn.faults] == ["malformed tool arguments"]
 
 
+async def test_a_reply_that_runs_on_is_ended(dial, runtime_for, providers):
+    providers.gpt.script = ["It is an account. " * 2000]
+    turn = await (await dial(runtime_for("OPENAI"), typed=True)).type(ESCROW)
+    assert len(turn.answer) < 2000 and phrases.READING_INSTEAD in turn.answer
+    assert [fault.cause for fault in turn.faults] == ["the reply ran on"]
+
+
 async def test_a_late_request_is_doubled_and_gpt_still_answers(dial, runtime_for, providers):
     providers.gpt.fault = "hang_once"
     turn = await (await dial(runtime_for("OPENAI"), typed=True)).type(ESCROW)
