@@ -11,7 +11,7 @@ EXPANDED_BYTES = 200 * MB
 """The XML inside an Office file."""
 PDF_PAGES = 10_000
 PDF_SECONDS = 60
-"""For each 200 pages."""
+"""For each 100 pages."""
 OCR_SECONDS = 600
 """For each 20 scanned pages."""
 SHEET_CELLS = 5_000_000

@@ -4,7 +4,8 @@ import atexit
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 from pathlib import Path
 
 from liteparse import LiteParse
@@ -15,7 +16,9 @@ from ingest.errors import Unreadable
 from ingest.readers.pdf.ocr_model import MISSING, ocr_folder
 from ingest.readers.pdf.pages import Page, scanned_page, typed_page
 
-BATCH = 200
+BATCH = 100
+MOST_PARSERS = 4
+"""Each is a process that holds the whole file."""
 OCR_BATCH = 20
 SPARSE_CHARACTERS = 200
 """A page of pictures with less text than this, such as a stamp or a page number, counts as a scan."""
@@ -29,19 +32,11 @@ Turns = tuple[tuple[int, int], ...]
 
 def read_pages(path: Path) -> tuple[list[Page], list[int]]:
     """The pages, and the numbers of those that are damaged or are pictures with no legible text."""
-    pages: dict[int, Page] = {}
-    scans: list[int] = []
-    first, total = 1, 1
-    while first <= total:
-        batch = f"{first}-{first + BATCH - 1}"
-        result = _parse(path, batch)
-        first, total = first + BATCH, result.total_pages
-        if total > limits.PDF_PAGES:
-            raise Unreadable(f"too large: over the limit of {limits.PDF_PAGES:,} pages; split it into parts")
-        if turns := tuple((page.page_num, turn) for page in result.pages if (turn := _turn(page))):
-            result = _parse(path, batch, turns=turns)
-        pages |= {page.page_num: typed_page(page) for page in result.pages}
-        scans += [page.page_num for page in result.pages if _is_scan(page)]
+    total, pages, scans = _batch(path, 1)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_PARSERS)) as parsers:
+        for _, more, pictures in parsers.map(partial(_batch, path), range(1 + BATCH, total + 1, BATCH)):
+            pages |= more
+            scans += pictures
     readable = scans if scans and ocr_folder() else []
     if len(scans) == total and not readable:
         raise Unreadable(f"it is a scan, and {MISSING}")
@@ -49,6 +44,18 @@ def read_pages(path: Path) -> tuple[list[Page], list[int]]:
         pages |= {page.page_num: scanned_page(page) for page in _recognised(path, scans[at : at + OCR_BATCH])}
     illegible = {number for number in scans if not pages[number].runs}
     return list(pages.values()), [n for n in range(1, total + 1) if n not in pages or n in illegible]
+
+
+def _batch(path: Path, first: int) -> tuple[int, dict[int, Page], list[int]]:
+    """The length of the whole PDF, the pages of one batch, and which of them are scans."""
+    numbers = f"{first}-{first + BATCH - 1}"
+    result = _parse(path, numbers)
+    if result.total_pages > limits.PDF_PAGES:
+        raise Unreadable(f"too large: over the limit of {limits.PDF_PAGES:,} pages; split it into parts")
+    if turns := tuple((page.page_num, turn) for page in result.pages if (turn := _turn(page))):
+        result = _parse(path, numbers, turns=turns)
+    pages = {page.page_num: typed_page(page) for page in result.pages}
+    return result.total_pages, pages, [page.page_num for page in result.pages if _is_scan(page)]
 
 
 def _recognised(path: Path, numbers: Sequence[int]) -> Iterator[ParsedPage]:
