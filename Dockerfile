@@ -1,5 +1,5 @@
 # One image for the worker, the page, ingest and MLflow. See docs/deployment.md.
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY pyproject.toml constraints.txt ./
@@ -8,7 +8,7 @@ RUN uv venv /opt/voice-rag \
 COPY . .
 RUN uv pip install --python /opt/voice-rag --no-cache --compile-bytecode --no-deps .
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 RUN useradd --create-home --uid 1000 agent && install -d -o agent /data /cache
 COPY --from=build /opt/voice-rag /opt/voice-rag
 ENV PATH=/opt/voice-rag/bin:$PATH \

@@ -1,10 +1,13 @@
-# Needs Python 3.11 or later. Installs uv into .tools if it is not on PATH.
-PYTHON ?= python3
+# Installs uv into .tools if it is not on PATH. uv then finds or downloads the Python in .python-version.
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(VERSION)
 UV := $(or $(shell command -v uv),.tools/uv/bin/uv)
 BIN := .venv/bin
+# Named for its Python, so that a .venv made for another one is rebuilt.
+VENV := .venv/.python-$(VERSION)
 
 .PHONY: run test lint reference constraints
-.SILENT: run .venv/.installed .venv/.installed-dev $(BIN)/python .tools/uv/bin/uv
+.SILENT: run .venv/.installed .venv/.installed-dev $(VENV) .tools/uv/bin/uv
 
 run: .venv/.installed
 	$(BIN)/voice-rag up $(DOCS)
@@ -22,10 +25,10 @@ reference: .venv/.installed-dev
 	$(BIN)/python -m tests.reference
 
 constraints: | $(UV)
-	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(UV) pip compile --quiet --universal --python-version $(VERSION) --no-header --no-annotate \
 		pyproject.toml --group dev --output-file constraints.txt $(UPGRADE)
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed: pyproject.toml constraints.txt $(VENV)
 	$(UV) pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable .
 	touch $@
 
@@ -33,11 +36,13 @@ constraints: | $(UV)
 	$(UV) pip install --quiet --python $(BIN)/python --constraint constraints.txt --group dev
 	touch $@
 
-$(BIN)/python: | $(UV)
-	echo "Installing voice-rag into .venv (first run only)"
-	$(UV) venv --quiet --python $(PYTHON) .venv
+$(VENV): | $(UV)
+	echo "Installing voice-rag into .venv, on Python $(VERSION) (first run only)"
+	$(UV) venv --quiet --clear --python $(PYTHON) .venv
+	touch $@
 
 .tools/uv/bin/uv:
 	echo "Installing uv into .tools (first run only)"
-	$(PYTHON) -m venv .tools/uv
+	# From another folder, since pyenv would insist on the Python in .python-version.
+	cd / && python3 -m venv "$(CURDIR)/.tools/uv"
 	.tools/uv/bin/python -m pip install --quiet uv

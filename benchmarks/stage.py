@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 from ingest.sync import sync
 from tests.fakes.clips import Clip
@@ -18,8 +18,6 @@ from tests.fakes.profiles import Profile
 from tests.fakes.server import Providers, environment
 from voice_agent.cli.display import quiet_logs
 from voice_agent.settings import CallSettings, Settings
-
-T = TypeVar("T")
 
 
 @contextmanager
@@ -74,7 +72,7 @@ def _asked(body: dict[str, Any]) -> str:
     return str([message for message in body["messages"] if message["role"] == "user"][-1]["content"])
 
 
-def on_threads(calls: Sequence[Callable[[], Awaitable[T]]], at_once: int) -> list[T]:
+def on_threads[T](calls: Sequence[Callable[[], Awaitable[T]]], at_once: int) -> list[T]:
     """Each call on a thread and event loop of its own, as the worker runs them."""
 
     async def run(call: Callable[[], Awaitable[T]]) -> T:

@@ -21,7 +21,7 @@ class Scorecard:
     failures: list[str]
 
     @classmethod
-    def of(cls, results: Sequence[Result], gates: Sequence[Gate], baseline: Baseline | None) -> "Scorecard":
+    def of(cls, results: Sequence[Result], gates: Sequence[Gate], baseline: Baseline | None) -> Scorecard:
         summary = summarise(results)
         metrics = {name: value for name, (value, _) in summary.items()}
         worse = baseline.regressions(results) if baseline else []

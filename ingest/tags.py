@@ -53,13 +53,13 @@ class GivenTags:
     rules: Mapping[str, Sequence[_Rule]]
 
     @classmethod
-    def recalled(cls, records: Iterable[SourceRecord]) -> "GivenTags":
+    def recalled(cls, records: Iterable[SourceRecord]) -> GivenTags:
         rules: dict[str, list[_Rule]] = {}
         for rule in {rule for record in records for rule in _stored(record)}:
             rules.setdefault(rule.target, []).append(rule)
         return cls(rules)
 
-    def plus(self, targets: Sequence[str], tags: Mapping[str, str]) -> "GivenTags":
+    def plus(self, targets: Sequence[str], tags: Mapping[str, str]) -> GivenTags:
         order = 1 + max((rule.order for rules in self.rules.values() for rule in rules), default=0)
         newer = {
             target: [*self.rules.get(target, ()), *(_Rule(order, target, *tag) for tag in tags.items())]

@@ -51,7 +51,7 @@ class Catalog:
             yield json.dumps(vars(record), default=dict)
 
     @classmethod
-    def parse(cls, lines: Iterable[str]) -> "Catalog":
+    def parse(cls, lines: Iterable[str]) -> Catalog:
         mend = f"run `{REBUILD} PATH…` with all your documents."
         try:
             rows = map(json.loads, lines)
@@ -86,7 +86,7 @@ class Contents:
     suggestions: list[str]
 
     @classmethod
-    def of(cls, catalog: Catalog, scope: Scope) -> "Contents":
+    def of(cls, catalog: Catalog, scope: Scope) -> Contents:
         records = [record for record in catalog.sources.values() if scope.admits(record.source, record.tags)]
         weights: Counter[str] = Counter()
         values = defaultdict(set)

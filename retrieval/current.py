@@ -22,7 +22,7 @@ class Current:
     `accept` sees each generation before any search does, and refuses it by raising.
     """
 
-    def __init__(self, shelf: Shelf, accept: Callable[["Snapshot"], None]) -> None:
+    def __init__(self, shelf: Shelf, accept: Callable[[Snapshot], None]) -> None:
         self._shelf = shelf
         self._accept = accept
         self.snapshot: Snapshot | None = None

@@ -58,14 +58,14 @@ class Engine:
             self._reranker = reranker.result()
             self._stack = stack.pop_all()
 
-    def _accept(self, snapshot: "Snapshot") -> None:
+    def _accept(self, snapshot: Snapshot) -> None:
         """A trial search warms the index, and finds a wrong key or model before a caller does."""
         snapshot.catalog.require_encoder(self._settings.embedding_model)
         with suppress(UnreachableError):
             self._retrieve(snapshot, understand("Is it ready?"), Scope())
 
     def _retrieve(
-        self, snapshot: "Snapshot", question: Question, scope: Scope
+        self, snapshot: Snapshot, question: Question, scope: Scope
     ) -> tuple[Found, list[Candidate]]:
         found = search.retrieve(snapshot, self._embedder.result(), question, scope, self._queries)
         return found, shortlist(found.question, fuse(found))
@@ -96,7 +96,7 @@ class Engine:
         )
 
     async def _search(
-        self, snapshot: "Snapshot", question: Question, scope: Scope, preview: Preview | None
+        self, snapshot: Snapshot, question: Question, scope: Scope, preview: Preview | None
     ) -> Evidence:
         """Two hops to the threads, so that a search cancelled by a newer transcript is never reranked."""
         loop, start = asyncio.get_running_loop(), perf_counter()

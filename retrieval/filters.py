@@ -32,7 +32,7 @@ class Scope:
 
     conditions: frozenset[tuple[str, str]] = frozenset()
 
-    def narrowed(self, filters: Filters | None) -> "Scope":
+    def narrowed(self, filters: Filters | None) -> Scope:
         return Scope(self.conditions | frozenset((filters or {}).items()))
 
     @property

@@ -27,12 +27,12 @@ def has_documents(settings: RetrievalSettings) -> bool:
 class Library:
     """Safe to share among threads and event loops. Only `open` and `close` block."""
 
-    def __init__(self, engine: "Engine", scope: Scope) -> None:
+    def __init__(self, engine: Engine, scope: Scope) -> None:
         self._engine = engine
         self._scope = scope
 
     @classmethod
-    def open(cls, settings: RetrievalSettings) -> "Library":
+    def open(cls, settings: RetrievalSettings) -> Library:
         """A wrong key, model or index raises; a server that is down only makes searches `unavailable`."""
         from retrieval.engine import Engine
 
@@ -43,7 +43,7 @@ class Library:
         """Close the library and every view of it."""
         self._engine.close()
 
-    def scoped(self, filters: Filters | None) -> "Library":
+    def scoped(self, filters: Filters | None) -> Library:
         """A view with a hard boundary: later filters and views can only narrow it."""
         return Library(self._engine, self._scope.narrowed(filters))
 

@@ -22,7 +22,7 @@ FOLLOW_UP_CHECKS = 3
 
 
 def retrieve(
-    snapshot: "Snapshot", embedder: Embedder, question: Question, scope: Scope, beside: Executor
+    snapshot: Snapshot, embedder: Embedder, question: Question, scope: Scope, beside: Executor
 ) -> Found:
     """Ask once more if what came back shows that the question should be put another way."""
 

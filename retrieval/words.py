@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
 import numpy as np
 from livekit import blingfire
 from numpy.typing import NDArray
 from qdrant_edge import Bm25, Bm25Config
 
-T = TypeVar("T")
 Scores = NDArray[np.float64]
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['’][^\W_]+)?")
@@ -43,7 +41,7 @@ def sentences(line: str) -> list[str]:
     return [line[start : end - 1] for start, end in pairwise(cuts)]
 
 
-def fitting(items: Sequence[T], most: int, size: Callable[[T], int]) -> list[T]:
+def fitting[T](items: Sequence[T], most: int, size: Callable[[T], int]) -> list[T]:
     """As many of the first items as have a `size` of at `most` in all."""
     return [item for item, total in zip(items, accumulate(map(size, items)), strict=True) if total <= most]
 

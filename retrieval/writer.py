@@ -139,7 +139,7 @@ class IndexWriter:
             self.put(self._sources[source], self._old.passages(source))
 
     @cached_property
-    def _embedder(self) -> "Embedder":
+    def _embedder(self) -> Embedder:
         from retrieval.models.embedders import open_embedder
 
         return self._stack.enter_context(closing(open_embedder(self._settings)))
@@ -164,7 +164,7 @@ class IndexWriter:
 
             batch, future = self._embedding.popleft()
             vectors = future.result()
-            self._open_draft(vectors.shape[1]).add([*map(to_node, batch, vectors.tolist())])
+            self._open_draft(vectors.shape[1]).add([*map(to_node, batch, vectors.tolist(), strict=True)])
             self._on_progress(len(batch))
 
     def _open_draft(self, dimensions: int = 0) -> Draft:

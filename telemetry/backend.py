@@ -85,7 +85,7 @@ class Backend:
             if response.status_code in (502, 503, 504):
                 raise self._unreachable(response.reason_phrase)
             found = response.json()
-        except (ValueError, httpx.RemoteProtocolError):
+        except ValueError, httpx.RemoteProtocolError:
             return None
         except httpx.HTTPError as error:
             raise self._unreachable(error) from error

@@ -147,7 +147,7 @@ def _install() -> _LogPolicy:
 def _mask_message(record: logging.LogRecord, secrets: frozenset[str]) -> None:
     try:
         message = record.getMessage()
-    except (TypeError, ValueError, KeyError):
+    except TypeError, ValueError, KeyError:
         message, record.args = f"{record.msg} {record.args}", None
         record.msg = message
     if (masked := mask(message, secrets)) != message:
@@ -155,7 +155,7 @@ def _mask_message(record: logging.LogRecord, secrets: frozenset[str]) -> None:
         arguments = tuple(mask_value(record.args, secrets)) if isinstance(record.args, tuple) else ()
         try:
             enough = str(record.msg) % arguments == masked
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             enough = False
         record.msg, record.args = (record.msg, arguments) if enough else (masked, None)
     if record.exc_info and record.exc_info[1]:

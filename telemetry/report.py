@@ -66,7 +66,7 @@ class Report:
     gaps: list[Gap]
 
     @classmethod
-    def of(cls, turns: Sequence[Summary], embed: Embed) -> "Report":
+    def of(cls, turns: Sequence[Summary], embed: Embed) -> Report:
         """`turns` is not empty, and oldest first."""
         calls = len({turn.call_id for turn in turns})
         cost = sum(turn.cost for turn in turns)

@@ -47,7 +47,7 @@ class Address:
     def last(cls, home: Path) -> Self | None:
         try:
             return cls(**json.loads((home / "traces" / "server.json").read_text()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return None
 
     @classmethod

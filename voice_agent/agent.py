@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 _REQUEST_LEAVES = 0.02
 """Seconds for which the reranker keeps off the cores, so as not to hold up the request."""
 
-Parts = AsyncGenerator[str | llm.FunctionToolCall, None]
+Parts = AsyncGenerator[str | llm.FunctionToolCall]
 
 
 class DocumentAgent(Agent):

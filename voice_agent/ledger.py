@@ -151,5 +151,5 @@ def _arguments(written: str) -> dict[str, object]:
     """By name where they parse, since tracing masks some names' values."""
     try:
         return dict(json.loads(written))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return {"malformed": written}

@@ -41,7 +41,7 @@ class Conversation:
     """This turn's tool calls."""
 
     @classmethod
-    def of(cls, chat: llm.ChatContext) -> "Conversation":
+    def of(cls, chat: llm.ChatContext) -> Conversation:
         messages = chat.messages()
         question = next(
             (m for m in reversed(messages) if m.role == "user"), llm.ChatMessage(role="user", content=[])

@@ -58,7 +58,7 @@ def read_file(path: Path) -> Document:
     try:
         document: Document = reader.read(path)
         blocks = within_limit(document.blocks)
-    except (Unreadable, PermissionError, FileNotFoundError):
+    except Unreadable, PermissionError, FileNotFoundError:
         raise
     except Exception as error:  # Parsers meet damage with exceptions of every kind.
         detail = " ".join(str(error).split())[:100] or type(error).__name__

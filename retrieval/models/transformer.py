@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from cachetools import cached
@@ -18,8 +18,6 @@ from tokenizers import Tokenizer, Truncation
 from retrieval.errors import RetrievalError
 from retrieval.model_cache import fetch, prepared
 
-T = TypeVar("T")
-R = TypeVar("R")
 Vector = NDArray[np.float32]
 
 MAX_TOKENS = 320
@@ -33,7 +31,7 @@ def _cores() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, thread_name_prefix="retrieval-model")
 
 
-def on_all_cores(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def on_all_cores[T, R](work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """One sequence a core: no padding, no spinning threads, and no result that depends on its batch."""
     return list(_cores().map(work, items))
 

@@ -91,7 +91,7 @@ class FolderDraft:
         )
         self._store = EdgeVectorStore(shard)
 
-    def add(self, nodes: Sequence["BaseNode"]) -> None:
+    def add(self, nodes: Sequence[BaseNode]) -> None:
         _require_space(self._folder)
         self._store.add(nodes)
 
@@ -126,7 +126,7 @@ class FolderShelf:
         try:
             with self._catalog.open("rb") as file:
                 return str(json.loads(file.readline())["generation"])
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, ValueError, KeyError, TypeError:
             return self.catalog().generation
 
     def catalog(self) -> Catalog:
@@ -136,16 +136,16 @@ class FolderShelf:
         except FileNotFoundError:
             return Catalog()
 
-    def open(self) -> "Snapshot":
+    def open(self) -> Snapshot:
         while True:
             catalog = self.catalog()
             try:
                 return self._open(catalog)
-            except (OSError, UnreadableIndexError):
+            except OSError, UnreadableIndexError:
                 if self.generation() == catalog.generation:
                     raise
 
-    def _open(self, catalog: Catalog) -> "Snapshot":
+    def _open(self, catalog: Catalog) -> Snapshot:
         """The private copy goes with the last search that uses it."""
         from retrieval.stores.edge import EdgeVectorStore
         from retrieval.stores.snapshot import Snapshot

@@ -48,7 +48,7 @@ def _part_ids(generation: str, count: int) -> list[str]:
     return [str(uuid5(NAMESPACE_URL, f"{generation}/{n}")) for n in range(count)]
 
 
-def _vector_store(client: QdrantClient, collection: str) -> "QdrantVectorStore":
+def _vector_store(client: QdrantClient, collection: str) -> QdrantVectorStore:
     from llama_index.vector_stores.qdrant import QdrantVectorStore
 
     from retrieval.stores import nodes
@@ -80,7 +80,7 @@ class ServerDraft:
         self._store = _vector_store(client, name)
 
     @reaching()
-    def add(self, nodes: Sequence["BaseNode"]) -> None:
+    def add(self, nodes: Sequence[BaseNode]) -> None:
         self._lease.require()
         for node in nodes:
             node.metadata.update(born=self._number, died=ALIVE)
@@ -151,7 +151,7 @@ class ServerShelf:
         )
 
     @reaching()
-    def open(self) -> "Snapshot":
+    def open(self) -> Snapshot:
         from llama_index.core.vector_stores.types import FilterOperator, MetadataFilter
 
         from retrieval.stores.foreign import ForeignSnapshot

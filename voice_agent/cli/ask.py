@@ -90,7 +90,7 @@ def _check_destination(save: Path, audio: Path | None, batch: Path | None) -> No
         raise UsageError(f"Saving to {save} would overwrite the question: name another file.")
 
 
-def _print(row: "Question", reply: "Reply", *, as_json: bool, with_question: bool) -> None:
+def _print(row: Question, reply: Reply, *, as_json: bool, with_question: bool) -> None:
     from voice_agent.cli.display import footnotes, printable
     from voice_agent.events import turn_json
 

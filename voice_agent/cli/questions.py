@@ -28,7 +28,7 @@ Filter = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON for each question.")]
 
 
-def gather(text: str | None, batch: Path | None, audio: Path | None = None) -> list["Question"]:
+def gather(text: str | None, batch: Path | None, audio: Path | None = None) -> list[Question]:
     from evaluation.questions import Question, read_questions
 
     if sum(given is not None for given in (text, batch, audio)) != 1:
@@ -40,7 +40,7 @@ def gather(text: str | None, batch: Path | None, audio: Path | None = None) -> l
     return [Question.model_construct(id=1, question=text or "", audio=audio, history=())]
 
 
-def history_of(question: "Question") -> list["Message"]:
+def history_of(question: Question) -> list[Message]:
     from retrieval.types import Message
 
     return [Message(line.role, line.text) for line in question.history]
@@ -55,5 +55,5 @@ def filters_of(pairs: list[str] | None) -> dict[str, str]:
         raise UsageError(f"--filter: {error}") from error
 
 
-def print_json(question: "Question", fields: Mapping[str, object]) -> None:
+def print_json(question: Question, fields: Mapping[str, object]) -> None:
     print(json.dumps({"id": question.id, **fields}), flush=True)

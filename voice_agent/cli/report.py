@@ -48,7 +48,7 @@ def report(
             print(json.dumps({"calls": 0, "turns": 0}))
         return
 
-    def embed(questions: "Sequence[str]") -> Any:
+    def embed(questions: Sequence[str]) -> Any:
         from retrieval.models.embedders import open_embedder
         from retrieval.settings import RetrievalSettings
 
@@ -66,7 +66,7 @@ def report(
     print(json.dumps(asdict(figures), default=str) if as_json else _text(figures))
 
 
-def _text(report: "Report") -> str:
+def _text(report: Report) -> str:
     from telemetry.report import STAGE_NAMES
     from voice_agent.cli.display import counted, printable
 

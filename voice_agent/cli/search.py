@@ -56,7 +56,7 @@ def search(
             raise typer.Exit(1)
 
 
-def _print(question: str, evidence: "Evidence") -> None:
+def _print(question: str, evidence: Evidence) -> None:
     import shutil
     import textwrap
 

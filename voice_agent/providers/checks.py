@@ -28,7 +28,7 @@ class Finding:
     detail: str
 
 
-async def check_providers(runtime: "Runtime", *, speech: bool) -> list[Finding]:
+async def check_providers(runtime: Runtime, *, speech: bool) -> list[Finding]:
     settings, extensions = runtime.settings, runtime.extensions
     connections = Connections(runtime)
     checks: list[Awaitable[Finding]] = []
@@ -45,7 +45,7 @@ async def check_providers(runtime: "Runtime", *, speech: bool) -> list[Finding]:
         await connections.aclose()
 
 
-async def _check_model(runtime: "Runtime") -> Finding:
+async def _check_model(runtime: Runtime) -> Finding:
     settings, part = runtime.settings, "Answer"
     name, host = settings.llm_model, httpx.URL(settings.openai_url).host
     headers = {"Authorization": f"Bearer {settings.openai_key}"}
@@ -65,7 +65,7 @@ async def _check_model(runtime: "Runtime") -> Finding:
                 response = await client.post("chat/completions", json={"model": name, "messages": question})
         except httpx.HTTPError:
             return Finding(part, "warning", f"{host} does not answer; the quoting answerer will stand in.")
-        except (ValueError, AttributeError, KeyError):
+        except ValueError, AttributeError, KeyError:
             return Finding(part, "failed", f"{host} is no OpenAI-compatible API: check OPENAI_BASE_URL.")
     if response.status_code == 401:
         return Finding(part, "failed", f"{host} refused the key: check OPENAI_API_KEY.")

@@ -30,7 +30,7 @@ _LONGEST_REST = 300
 
 
 class Connections:
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._settings, self._extensions = runtime, runtime.settings, runtime.extensions
         self._opened = AsyncExitStack()
 

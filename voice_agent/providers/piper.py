@@ -24,7 +24,7 @@ class Piper:
 
     def __init__(self, name: str) -> None:
         import onnxruntime
-        from piper import PiperConfig, PiperVoice
+        from piper_tts import PiperConfig, PiperVoice
 
         model = Path(name).expanduser()
         if not model.is_file():
@@ -47,7 +47,7 @@ class Piper:
 
         `steady` speech is flatter, and the same every time.
         """
-        from piper import SynthesisConfig
+        from piper_tts import SynthesisConfig
 
         manner = SynthesisConfig(noise_scale=0, noise_w_scale=0) if steady else None
         rate = self._voice.config.sample_rate

@@ -60,7 +60,7 @@ class Documents:
         self._child: psutil.Popen | None = None
         self._thread = threading.Thread(target=self._follow, name="documents", daemon=True)
 
-    def __enter__(self) -> "Documents":
+    def __enter__(self) -> Documents:
         for path in self.watched:
             if not Path(path).exists():
                 raise UsageError(f"{path} was not found: check the name, and that its drive is mounted.")

@@ -29,7 +29,7 @@ class LiveKit:
     agent_name: str = ""
 
     @classmethod
-    def from_settings(cls, settings: WebSettings) -> "LiveKit":
+    def from_settings(cls, settings: WebSettings) -> LiveKit:
         url, key, secret = settings.livekit_url, settings.livekit_api_key, settings.livekit_api_secret
         if not (url and key and secret):
             values = {"LIVEKIT_URL": url, "LIVEKIT_API_KEY": key, "LIVEKIT_API_SECRET": secret}
@@ -64,7 +64,7 @@ class LiveKit:
                     f"LiveKit at {self.url} refused the keys: check LIVEKIT_API_KEY and LIVEKIT_API_SECRET."
                 ) from None
             raise VoiceRagError(f"{self.url} answered {error.status}: check LIVEKIT_URL.") from None
-        except (aiohttp.ClientError, TimeoutError):
+        except aiohttp.ClientError, TimeoutError:
             raise VoiceRagError(
                 f"No LiveKit server answers at {self.url}: start it, or check LIVEKIT_URL."
             ) from None

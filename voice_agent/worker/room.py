@@ -39,7 +39,7 @@ class RoomCall:
     async def _hold(self, runtime: Runtime, switchboard: Switchboard, filters: Filters) -> None:
         try:
             caller = (await asyncio.wait_for(self._job.wait_for_participant(), ARRIVAL_SECONDS)).identity
-        except (TimeoutError, RuntimeError):  # The second is the room closing first.
+        except TimeoutError, RuntimeError:  # The second is the room closing first.
             return
         on_event = switchboard.counting(self._events.put_nowait)
         call = Call(runtime, call_id=self._job.job.id, caller_id=caller, filters=filters, on_event=on_event)

@@ -43,7 +43,7 @@ class Stop:
         self._urgent = asyncio.Event()
 
     @contextmanager
-    def listening(self) -> Iterator["Stop"]:
+    def listening(self) -> Iterator[Stop]:
         loop = asyncio.get_running_loop()
 
         def forward(number: int) -> None:
@@ -57,7 +57,7 @@ class Stop:
             self._urgent.set()
         self.asked.set()
 
-    async def drain(self, switchboard: "Switchboard", seconds: float) -> None:
+    async def drain(self, switchboard: Switchboard, seconds: float) -> None:
         """Wait for a signal, then until no call is left."""
         await self.asked.wait()
         switchboard.draining = True
