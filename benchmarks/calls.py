@@ -27,7 +27,7 @@ from tests.fakes.caller import Caller
 from tests.fakes.clips import Clip
 from tests.fakes.profiles import PUBLISHED
 from tests.fakes.server import Providers
-from voice_agent.call import Call
+from voice_agent.call.session import Call
 from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 

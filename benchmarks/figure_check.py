@@ -21,7 +21,7 @@ from typing import Annotated, Literal
 import typer
 from num2words import num2words
 
-from voice_agent.reply.check import Support
+from voice_agent.checking.figures import Support
 
 PASSAGE_WORDS, PASSAGES = 130, 5
 NUMBER = r"(?<![\w.,/(-])(?<!\d - )(?:\d{1,3}(?:,\d{3})+|[1-9]\d*)(?:\.\d+)?(?![\w/)]|[.,-]\d| - \d)"

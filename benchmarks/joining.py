@@ -13,9 +13,9 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, expect
 
-from tests.voice_agent.browser.caller import AGENT_AUDIBLE, Caller, chromium
-from tests.voice_agent.browser.product import Product
-from voice_agent.worker.supervisor import QUICK_DEATHS
+from tests.voice_agent.serving.browser.caller import AGENT_AUDIBLE, Caller, chromium
+from tests.voice_agent.serving.browser.product import Product
+from voice_agent.serving.worker.supervisor import QUICK_DEATHS
 
 CLICK_TO_SOUND = f"""async () => {{
     const audible = {AGENT_AUDIBLE};

@@ -19,9 +19,9 @@ from num2words import num2words
 
 from telemetry.private_numbers import ONES, TEENS, TENS
 from telemetry.redaction import mask
+from voice_agent.audio.frames import SPEECH_RATE, resample
 from voice_agent.providers.piper import Piper
 from voice_agent.providers.whisper import RATE, Whisper
-from voice_agent.recordings import SPEECH_RATE, resample
 from voice_agent.settings import CallSettings
 
 GROUPS = {"ssn": (3, 2, 4), "card": (4, 4, 4, 4), "account": (4, 4), "phone": (3, 3, 4)}

@@ -16,10 +16,10 @@ import numpy as np
 from benchmarks.latency.draws import VOICES, collection
 from benchmarks.stage import indexed
 from retrieval.library import Library
+from voice_agent.audio.frames import CALLER_RATE, SPEECH_RATE, read_recording, resample
+from voice_agent.english.pronounce import spoken
 from voice_agent.providers.piper import Piper
 from voice_agent.providers.whisper import FULL_WINDOW, SHORT_WINDOW, Whisper
-from voice_agent.recordings import CALLER_RATE, SPEECH_RATE, read_recording, resample
-from voice_agent.reply.pronounce import spoken
 
 
 def words(text: str) -> list[str]:

@@ -25,8 +25,8 @@ from tests.fakes.clips import Clip
 from tests.fakes.profiles import PUBLISHED
 from tests.fakes.server import Providers
 from tests.mlflow_server import RealMlflow
-from voice_agent.call import Call
-from voice_agent.events import Answered, Answering, Event
+from voice_agent.call.events import Answered, Answering, Event
+from voice_agent.call.session import Call
 from voice_agent.runtime import Runtime
 
 AT_ONCE, ROUNDS, TURNS = 8, 5, 2

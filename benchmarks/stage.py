@@ -17,7 +17,8 @@ from tests.fakes.openai import prompt_tokens
 from tests.fakes.profiles import Profile
 from tests.fakes.server import Providers, environment
 from voice_agent.cli.display import quiet_logs
-from voice_agent.settings import CallSettings, Settings
+from voice_agent.settings import Settings
+from voice_agent.settings.call import CallSettings
 
 
 @contextmanager

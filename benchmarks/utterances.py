@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 import typer
 
 from benchmarks.figure_check import share
-from voice_agent.reply.small_talk import Intent, intent
-from voice_agent.reply.utterance import completeness
+from voice_agent.english.small_talk import Intent, intent
+from voice_agent.english.utterance import completeness
 
 # CLINC150's intents, and ours that give a fitting reply to each.
 FITTING = {

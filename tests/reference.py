@@ -9,8 +9,9 @@ from evaluation.settings import EvaluationSettings
 from retrieval.settings import RetrievalSettings
 from telemetry.settings import TelemetrySettings
 from voice_agent.cli.app import app
-from voice_agent.settings import CallSettings, variable
-from voice_agent.web.settings import WebSettings
+from voice_agent.settings import variable
+from voice_agent.settings.call import CallSettings
+from voice_agent.settings.web import WebSettings
 
 ROOT = Path(__file__).parent.parent
 GROUPS = {

@@ -2,7 +2,7 @@
 
 from retrieval.types import Message
 from telemetry.turn import Turn
-from voice_agent.ask import Reply, ask
+from voice_agent.call.ask import Reply, ask
 from voice_agent.errors import UsageError, VoiceRagError
 from voice_agent.extensions import Extensions
 from voice_agent.runtime import Runtime

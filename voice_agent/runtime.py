@@ -19,21 +19,21 @@ from retrieval.errors import RetrievalError
 from retrieval.library import Library, has_documents
 from retrieval.types import Filters
 from telemetry.tracing import Tracing
-from voice_agent import garbage
+from voice_agent import gc_tuning
+from voice_agent.audio.frames import LONGEST_UTTERANCE
 from voice_agent.errors import UsageError
 from voice_agent.extensions import Extensions, load_extensions
-from voice_agent.pace import Pace
 from voice_agent.providers.checks import check_providers
+from voice_agent.providers.hedge import ModelHealth
+from voice_agent.providers.pace import Pace
 from voice_agent.providers.piper import Piper
-from voice_agent.providers.watched import ModelHealth
 from voice_agent.providers.whisper import RATE, Whisper
-from voice_agent.query_info import QueryInfo
-from voice_agent.recordings import LONGEST_UTTERANCE
-from voice_agent.reply.guard import warm_up
-from voice_agent.reuse import AnswerStore
 from voice_agent.sample import UNTIL_INGEST, sample_settings
 from voice_agent.settings import Settings
-from voice_agent.transcript import pace_words_by_sound
+from voice_agent.speaking.transcript import pace_words_by_sound
+from voice_agent.turn.guard import warm_up
+from voice_agent.turn.query_info import QueryInfo
+from voice_agent.turn.reuse import AnswerStore
 
 logger = logging.getLogger(__name__)
 
@@ -94,7 +94,7 @@ class Runtime:
                 raise
         if self.using_sample:
             threading.Thread(target=self._await_documents, name="await-documents", daemon=True).start()
-        garbage.once_loaded()
+        gc_tuning.once_loaded()
         return self
 
     def close(self) -> None:

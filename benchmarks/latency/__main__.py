@@ -18,11 +18,11 @@ from benchmarks.latency.draws import collection, draw_turns, floor
 from benchmarks.stage import Simulated, indexed, on_threads, percentiles
 from tests.fakes.clips import Clip
 from tests.fakes.profiles import DISTANT, PUBLISHED, Profile
-from voice_agent.ask import ask
-from voice_agent.reply.utterance import same_words
-from voice_agent.reuse import AnswerStore
+from voice_agent.call.ask import ask
+from voice_agent.english.utterance import same_words
 from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
+from voice_agent.turn.reuse import AnswerStore
 
 TURNS_A_CALL = 10
 PROFILES = {"published": PUBLISHED, "distant": DISTANT, "local": None}

@@ -11,11 +11,11 @@ from llama_index.core import SimpleDirectoryReader, VectorStoreIndex
 
 from benchmarks.ingest_baseline import Embedding, default_splitter
 from retrieval.models.embedders import LocalEmbedder
-from voice_agent.prompt import instructions
 from voice_agent.providers.piper import PiperTTS
 from voice_agent.providers.quoting import QuotingLLM
 from voice_agent.providers.whisper import FULL_WINDOW, WhisperSTT
 from voice_agent.runtime import Runtime
+from voice_agent.turn.prompt import instructions
 
 
 class Baselines:

@@ -14,8 +14,8 @@ from benchmarks.latency.baselines import Baselines
 from telemetry.turn import Turn
 from tests.fakes.caller import Caller
 from tests.fakes.clips import Clip
-from voice_agent.call import Call
-from voice_agent.events import Answered, Event
+from voice_agent.call.events import Answered, Event
+from voice_agent.call.session import Call
 from voice_agent.runtime import Runtime
 
 _NO_REPLY = 15.0

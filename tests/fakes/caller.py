@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
-from voice_agent.audio import FRAME_SECONDS, PacedOutput, PushedInput
-from voice_agent.recordings import CALLER_RATE, SPEECH_RATE
+from voice_agent.audio.frames import CALLER_RATE, SPEECH_RATE
+from voice_agent.audio.streams import FRAME_SECONDS, PacedOutput, PushedInput
 
 _FRAME_BYTES = int(2 * CALLER_RATE * FRAME_SECONDS)
 

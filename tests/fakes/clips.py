@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from voice_agent.recordings import CALLER_RATE, SPEECH_RATE, resample
+from voice_agent.audio.frames import CALLER_RATE, SPEECH_RATE, resample
 
 FINGERPRINT_BYTES = 640
 

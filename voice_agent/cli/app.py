@@ -7,7 +7,7 @@ import typer
 from evaluation.errors import EvaluationError
 from retrieval.errors import RetrievalError
 from telemetry.errors import TelemetryError
-from voice_agent import garbage
+from voice_agent import gc_tuning
 from voice_agent.cli.ask import ask
 from voice_agent.cli.console import console
 from voice_agent.cli.docs import docs
@@ -46,7 +46,7 @@ app.command()(mcp)
 
 
 def main() -> None:
-    garbage.while_loading()
+    gc_tuning.while_loading()
     try:
         app()
     except (VoiceRagError, RetrievalError, TelemetryError, EvaluationError) as error:

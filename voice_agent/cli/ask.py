@@ -20,7 +20,7 @@ from voice_agent.errors import UsageError
 
 if TYPE_CHECKING:
     from evaluation.questions import Question
-    from voice_agent.ask import Reply
+    from voice_agent.call.ask import Reply
 
 
 def ask(
@@ -38,7 +38,7 @@ def ask(
     """Put one question through the real call."""
     import asyncio
 
-    from voice_agent.recordings import SPEECH_RATE, frame, read_recording
+    from voice_agent.audio.frames import SPEECH_RATE, frame, read_recording
     from voice_agent.settings import load_settings
 
     settings, questions, filters = load_settings(), gather(question, batch, audio), filters_of(filter)
@@ -91,8 +91,8 @@ def _check_destination(save: Path, audio: Path | None, batch: Path | None) -> No
 
 
 def _print(row: Question, reply: Reply, *, as_json: bool, with_question: bool) -> None:
+    from voice_agent.call.events import turn_json
     from voice_agent.cli.display import footnotes, printable
-    from voice_agent.events import turn_json
 
     if as_json:
         print_json(row, turn_json(reply.turn))

@@ -12,11 +12,11 @@ def console(text: Annotated[bool, typer.Option("--text", help="Type instead of t
     from contextlib import nullcontext, suppress
 
     from telemetry.server import MlflowServer
+    from voice_agent.audio.device import NoSoundDevice, sound_device_names
     from voice_agent.cli.conversation import talk, type_lines
     from voice_agent.cli.display import quiet_logs
     from voice_agent.runtime import Runtime
     from voice_agent.settings import load_settings
-    from voice_agent.sound_device import NoSoundDevice, sound_device_names
 
     settings = load_settings()
     if not text:

@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from voice_agent.call import Call
+from voice_agent.audio.device import SoundDevice
+from voice_agent.call.events import Answered, Ended, Event, Line, State
+from voice_agent.call.session import Call
 from voice_agent.cli.display import footnotes, printable
-from voice_agent.events import Answered, Ended, Event, Line, State
 from voice_agent.runtime import Runtime
-from voice_agent.sound_device import SoundDevice
 
 _ECHO_WARMUP = 2.0
 """Seconds of the greeting from which the echo canceller learns the room."""

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from retrieval.types import Passage
 from telemetry.turn import Document, Turn
-from voice_agent.reply.citation import most_cited
+from voice_agent.turn.citation import most_cited
 
 _STAGES = {"transcript": "hearing", "search": "search", "llm": "answer", "speech": "speech"}
 

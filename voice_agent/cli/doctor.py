@@ -7,8 +7,8 @@ _MARKS = {"ok": ("ok", "green"), "warning": ("note", "yellow"), "failed": ("FAIL
 
 def doctor() -> None:
     """Check each part of the set-up, and say how to mend what is wrong."""
+    from voice_agent.cli.diagnosis import diagnose
     from voice_agent.cli.display import printable, quiet_logs
-    from voice_agent.diagnosis import diagnose
     from voice_agent.settings import load_settings
 
     quiet_logs()
@@ -23,7 +23,7 @@ def doctor() -> None:
 
 def prepare() -> None:
     """Fetch and convert every embedded model, so that voice-rag then works offline."""
-    from voice_agent.diagnosis import check_embedded_models
+    from voice_agent.cli.diagnosis import check_embedded_models
     from voice_agent.settings import load_settings
 
     typer.echo(f"Ready: {check_embedded_models(load_settings())}")

@@ -17,10 +17,10 @@ def up(
     port: PortOption = None,
 ) -> None:
     """Start everything on this machine, and print the link to the page."""
-    from voice_agent.worker.stopping import exiting_on_signals
+    from voice_agent.serving.worker.stopping import exiting_on_signals
 
     with exiting_on_signals():
+        from voice_agent.serving.up.run import run_everything
         from voice_agent.settings import load_settings
-        from voice_agent.up.run import run_everything
 
         run_everything(load_settings(), paths or [], port)

@@ -11,10 +11,10 @@ PortOption = Annotated[
 
 def web(port: PortOption = None) -> None:
     """Serve the page and its token endpoint alone, for workers that run elsewhere."""
-    from voice_agent.worker.stopping import exiting_on_signals
+    from voice_agent.serving.worker.stopping import exiting_on_signals
 
     with exiting_on_signals():
+        from voice_agent.serving.web.run import run_page
         from voice_agent.settings import load_settings
-        from voice_agent.web.run import run_page
 
         run_page(load_settings(), port)

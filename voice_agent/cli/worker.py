@@ -12,10 +12,10 @@ def dev() -> None:
 
 
 def _run(*, debug: bool) -> None:
-    from voice_agent.worker.stopping import exiting_on_signals
+    from voice_agent.serving.worker.stopping import exiting_on_signals
 
     with exiting_on_signals():
+        from voice_agent.serving.worker.run import run_worker
         from voice_agent.settings import load_settings
-        from voice_agent.worker.run import run_worker
 
         run_worker(load_settings(), debug=debug)

@@ -22,9 +22,9 @@ from telemetry.runs import record_run
 from telemetry.scores import groundedness
 from telemetry.serve import QUIET_MLFLOW
 from telemetry.server import Address, MlflowServer
-from voice_agent.ask import ask
+from voice_agent.call.ask import ask
+from voice_agent.checking.figures import unsupported_figures
 from voice_agent.errors import UsageError, VoiceRagError
-from voice_agent.reply.check import unsupported_figures
 from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 

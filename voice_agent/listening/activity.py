@@ -5,7 +5,7 @@ from typing import Any, Protocol, cast
 
 from livekit.agents import vad
 
-from voice_agent.recordings import CALLER_RATE, frame
+from voice_agent.audio.frames import CALLER_RATE, frame
 
 
 class Watcher(Protocol):

@@ -3,8 +3,8 @@
 benchmarks.latency set these: shorter waits cut in on a caller who pauses for 400 ms.
 """
 
-from voice_agent.reply.small_talk import intent
-from voice_agent.reply.utterance import looks_finished
+from voice_agent.english.small_talk import intent
+from voice_agent.english.utterance import looks_finished
 
 FIRST_PAUSE = 0.12
 """Whisper starts. A gap within a word or between two is shorter."""

@@ -15,13 +15,13 @@ from typing import Any, Protocol
 from livekit import rtc
 from livekit.agents import LanguageCode, stt, utils, vad
 
+from voice_agent.audio.frames import CALLER_RATE, LONGEST_UTTERANCE, frame
+from voice_agent.english.small_talk import intent, is_backchannel
+from voice_agent.english.utterance import same_words
 from voice_agent.listening import endpointing
 from voice_agent.listening.hosted import HostedStream
 from voice_agent.listening.utterance import Utterance
-from voice_agent.pace import Pace
-from voice_agent.recordings import CALLER_RATE, LONGEST_UTTERANCE, frame
-from voice_agent.reply.small_talk import intent, is_backchannel
-from voice_agent.reply.utterance import same_words
+from voice_agent.providers.pace import Pace
 
 logger = logging.getLogger(__name__)
 Kind = stt.SpeechEventType

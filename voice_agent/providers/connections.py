@@ -15,9 +15,9 @@ from openai import AsyncOpenAI
 from retrieval.words import fitting
 from voice_agent.providers.cartesia_socket import CartesiaSocket
 from voice_agent.providers.clause_tokenizer import ClauseTokenizer
+from voice_agent.providers.hedge import WatchedLLM
 from voice_agent.providers.quoting import QuotingLLM
-from voice_agent.providers.watched import WatchedLLM
-from voice_agent.query_info import QueryInfo
+from voice_agent.turn.query_info import QueryInfo
 
 if TYPE_CHECKING:
     from voice_agent.runtime import Runtime

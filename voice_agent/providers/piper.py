@@ -11,8 +11,8 @@ import numpy as np
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, utils
 
 from retrieval.model_cache import fetch, prepared
+from voice_agent.audio.frames import SPEECH_RATE, resample
 from voice_agent.errors import UsageError
-from voice_agent.recordings import SPEECH_RATE, resample
 
 _AUDIBLE = 0.02
 _PAUSE_AFTER = {".": 0.25, "?": 0.25, "!": 0.25, ",": 0.1, ";": 0.15, ":": 0.15}

@@ -5,10 +5,10 @@ from typing import Any
 
 from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, llm, utils
 
-from voice_agent import phrases
-from voice_agent.draft import DRAFT, Request, Search
-from voice_agent.prompt import Conversation
-from voice_agent.query_info import NAME, QueryInfo
+from voice_agent.english import phrases
+from voice_agent.turn.draft import DRAFT, Request, Search
+from voice_agent.turn.prompt import Conversation
+from voice_agent.turn.query_info import NAME, QueryInfo
 
 MODEL = "quoting answerer"
 

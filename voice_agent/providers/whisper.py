@@ -14,9 +14,9 @@ from livekit.agents.types import NOT_GIVEN
 from numpy.typing import NDArray
 
 from retrieval.words import fitting
+from voice_agent.audio.frames import resample
 from voice_agent.errors import UsageError
 from voice_agent.providers.whisper_weights import whisper_folder
-from voice_agent.recordings import resample
 
 RATE = 16_000
 FULL_WINDOW = 30

@@ -11,7 +11,8 @@ from tests.fakes.server import Providers
 from tests.voice_agent.call.line import Line
 from voice_agent.extensions import Extensions
 from voice_agent.runtime import Runtime
-from voice_agent.settings import CallSettings, Settings
+from voice_agent.settings import Settings
+from voice_agent.settings.call import CallSettings
 
 
 @pytest.fixture(scope="package")

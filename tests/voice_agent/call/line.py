@@ -3,8 +3,8 @@
 import asyncio
 
 from tests.fakes.caller import Caller
-from voice_agent import events
-from voice_agent.call import Call
+from voice_agent.call import events
+from voice_agent.call.session import Call
 
 ESCROW = "What is an escrow account?"
 POINTS = "How much does one discount point cost?"

@@ -8,9 +8,9 @@ import pytest
 from retrieval.library import Library
 from tests.fakes.profiles import PROMPT
 from tests.voice_agent.call.line import ESCROW, POINTS
-from voice_agent import phrases
-from voice_agent.pace import Pace
-from voice_agent.recordings import SPEECH_RATE
+from voice_agent.audio.frames import SPEECH_RATE
+from voice_agent.english import phrases
+from voice_agent.providers.pace import Pace
 
 TWO_SENTENCES = "An escrow account holds part of each monthly payment. It pays your property taxes when due."
 

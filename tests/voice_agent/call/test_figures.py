@@ -2,7 +2,7 @@
 
 import pytest
 
-from voice_agent import phrases
+from voice_agent.english import phrases
 
 FEE = "How much is the escrow waiver fee?"
 

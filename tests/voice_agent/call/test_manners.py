@@ -8,7 +8,8 @@ from livekit.agents import function_tool
 
 from tests.fakes.openai import Call
 from tests.voice_agent.call.line import ESCROW, POINTS
-from voice_agent import events, phrases
+from voice_agent.call import events
+from voice_agent.english import phrases
 from voice_agent.extensions import Extensions
 from voice_agent.listening import listener
 

@@ -8,7 +8,7 @@ from ingest.sync import sync
 from retrieval.types import Message
 from tests.voice_agent.call.line import ESCROW, POINTS
 from voice_agent.api import Runtime, Settings, ask
-from voice_agent.reuse import Answer, AnswerStore
+from voice_agent.turn.reuse import Answer, AnswerStore
 
 FHA = "What is the minimum down payment for an FHA loan?"
 

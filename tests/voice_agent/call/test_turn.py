@@ -8,8 +8,9 @@ from retrieval.types import Message
 from tests.fakes.openai import Call, prompt_tokens
 from tests.hearing import assert_says
 from tests.voice_agent.call.line import ESCROW, POINTS
-from voice_agent import events, phrases
-from voice_agent.recordings import CALLER_RATE, SPEECH_RATE, resample
+from voice_agent.audio.frames import CALLER_RATE, SPEECH_RATE, resample
+from voice_agent.call import events
+from voice_agent.english import phrases
 
 
 async def test_embedded_parts_answer_aloud_from_the_documents(dial, runtime_for, models):

@@ -10,7 +10,7 @@ from retrieval.library import Library
 from retrieval.settings import RetrievalSettings
 from retrieval.types import Evidence
 from tests.ingest.documents import write
-from voice_agent.mcp_server import mcp_server
+from voice_agent.serving.mcp import mcp_server
 
 QUESTION = {"query": "What is the late fee?"}
 

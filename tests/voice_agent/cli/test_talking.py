@@ -20,11 +20,11 @@ from tests.hearing import assert_says
 from tests.ingest.documents import column, pdf
 from tests.programs import require
 from tests.voice_agent.cli.program import COMMAND, rows, run
+from voice_agent.audio.device import NoSoundDevice
+from voice_agent.audio.frames import CALLER_RATE, frame, read_recording, resample
 from voice_agent.cli import console as command
-from voice_agent.recordings import CALLER_RATE, frame, read_recording, resample
 from voice_agent.runtime import SpeechModels
 from voice_agent.settings import Settings
-from voice_agent.sound_device import NoSoundDevice
 
 QUESTION = "When does the library close on Sunday?"
 PAGES = [

@@ -1,0 +1,87 @@
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from voice_agent.audio.frames import SPEECH_RATE, resample
+from voice_agent.checking.figures import unsupported_figures
+from voice_agent.english.pronounce import plain, spoken
+from voice_agent.providers.piper import Piper
+from voice_agent.providers.whisper import Whisper
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (" It is **3.5%** [1]. ", " It is 3.5%. "),
+        (" and **half of a pair,", " and half of a pair,"),
+        ("## Fees\n- `one`\n2. _two_ 🎉", "Fees\none\ntwo"),
+        ("See [the guide](https://hud.gov/a_(b)).", "See the guide."),
+        ("| FHA | 3.5% |", "FHA, 3.5%"),
+        ("Write to first_last@example.com.", "Write to first_last@example.com."),
+        ("It is 2 * 3【4:0†source】.", "It is 2 × 3."),
+        (" 30. ", " 30. "),
+        ("   ", "   "),
+    ],
+)
+def test_plain(text, shown):
+    assert plain(text) == shown
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("$1,250,000", "one million two hundred fifty thousand dollars"),
+        ("$1.2M or $1", "one point two million dollars or one dollar"),
+        ("$12.05/month", "twelve dollars and five cents per month"),
+        ("a $500 fee", "a five hundred dollar fee"),
+        ("$5-$10 million", "five to ten million dollars"),
+        ("$500-$1,000", "five hundred dollars to one thousand dollars"),
+        ("between 3–5%", "between three and five percent"),
+        ("6.125%", "six point one two five percent"),
+        ("-0.25%", "minus zero point two five percent"),
+        ("3 1/2 years", "three and a half years"),
+        ("Jan. 5, 2026", "January fifth, twenty twenty-six"),
+        ("2026-01-05", "January fifth, twenty twenty-six"),
+        ("in 1999 or the 1980s", "in nineteen ninety-nine or the nineteen eighties"),
+        ("9am-5:30 p.m.", "nine A.M to five thirty P.M."),
+        ("Mon-Fri", "Monday through Friday"),
+        ("1-800-772-1213", "one, eight hundred, seven seven two, one two one three"),
+        ("call 911", "call nine one one"),
+        ("§ 223(f)", "section two twenty-three F"),
+        ("a 401k and Form 1040", "a four oh one K and Form ten forty"),
+        ("Form 1099-INT", "Form ten ninety-nine I.N.T"),
+        ("FHA, HUD and PMI", "F.H.A, hud and P.M.I"),
+        ("Part A covers it", "Part A, covers it"),
+        ("https://www.hud.gov/counseling.", "hud dot gov slash counseling."),
+        ("help@va.gov", "help at V.A dot gov"),
+        (" a **30-year** loan, ", " a thirty-year loan, "),
+    ],
+)
+def test_spoken(text, said):
+    assert spoken(text) == said
+
+
+@given(st.text() | st.text("0123456789$%,.-/:() *#aAmMkfs\n½"))
+def test_no_digit_or_markup_reaches_the_synthesiser(text):
+    assert not re.search(r"[\d*#%`]", spoken(text))
+
+
+@given(
+    st.decimals(1, 10**9, places=2), st.decimals(0, 99, places=3), st.dates().filter(lambda d: d.year > 1900)
+)
+def test_saying_a_figure_keeps_its_value(amount, rate, date):
+    text = f"Pay ${amount:,} at {rate}% by {date:%B} {date.day}."
+    assert unsupported_figures(spoken(text), [text]) == ()
+
+
+def test_a_recogniser_hears_the_figures_that_were_written():
+    voice, ear = Piper("en_US-ljspeech-medium"), Whisper("openai/whisper-base")
+    sound = resample(
+        voice.speak(spoken("The limit is **$1,250,000**, at 6.5%."), steady=True), SPEECH_RATE, 16_000
+    )
+    heard = ear.transcribe(np.frombuffer(sound, np.int16))
+    assert unsupported_figures("$1,250,000 at 6.5%", [heard]) == (), heard
+    assert "asterisk" not in heard.casefold()

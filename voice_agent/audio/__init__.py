@@ -1,0 +1,1 @@
+"""Sound at rest, in streams, and at the sound device."""

@@ -1,0 +1,1 @@
+"""Building a call, its events, and the one adapter to LiveKit's agent."""

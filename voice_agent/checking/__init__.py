@@ -1,0 +1,1 @@
+"""Whether the evidence supports what a model wrote."""

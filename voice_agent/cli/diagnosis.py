@@ -1,0 +1,85 @@
+"""Tries each configured part for real."""
+
+import asyncio
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from ingest.readers.pdf.ocr_model import MISSING, ocr_folder
+from retrieval.errors import RetrievalError
+from retrieval.library import Library, has_documents
+from retrieval.models.embedders import LocalEmbedder
+from retrieval.models.reranker import Reranker
+from telemetry.errors import TelemetryError
+from telemetry.tracing import Tracing
+from voice_agent.audio.device import NoSoundDevice, sound_device_names
+from voice_agent.errors import VoiceRagError
+from voice_agent.providers.checks import Finding, check_providers
+from voice_agent.runtime import Runtime, SpeechModels
+from voice_agent.sample import sample_settings
+from voice_agent.serving.up.livekit_server import PROGRAM
+from voice_agent.serving.web.tokens import LiveKit
+from voice_agent.settings import Settings
+
+
+class _Optional(VoiceRagError):
+    """Missing, but voice-rag works without it."""
+
+
+def diagnose(settings: Settings) -> Iterator[Finding]:
+    runtime = Runtime(settings)
+    yield from asyncio.run(check_providers(runtime, speech=True))
+    if not runtime.has_model:
+        yield Finding("Answer", "ok", "the quoting answerer; set OPENAI_API_KEY for GPT")
+    checks: dict[str, Callable[[Settings], str]] = {
+        "Models": check_embedded_models,
+        "Documents": _check_index,
+        "LiveKit": _check_livekit,
+        "Traces": _check_traces,
+        "Sound": lambda _: sound_device_names(),
+    }
+    for part, check in checks.items():
+        try:
+            yield Finding(part, "ok", check(settings))
+        except (_Optional, NoSoundDevice) as error:
+            yield Finding(part, "warning", str(error))
+        except (VoiceRagError, RetrievalError, TelemetryError) as error:
+            yield Finding(part, "failed", str(error))
+
+
+def check_embedded_models(settings: Settings) -> str:
+    speech, search = SpeechModels.load(settings), sample_settings(settings)
+    LocalEmbedder(search.embedding_model).close()
+    Reranker(search.reranker_model)
+    names = [speech.whisper.name, speech.piper.name, search.embedding_model, search.reranker_model]
+    return ", ".join([*names, "Tesseract" if ocr_folder() else f"but {MISSING}"])
+
+
+def _check_index(settings: Settings) -> str:
+    if not has_documents(settings):
+        raise _Optional("none yet, so the sample handbook answers: run `voice-rag ingest PATH`.")
+    with closing(Library.open(settings)) as library:
+        evidence = asyncio.run(library.search("What are these documents about?"))
+        if evidence.status == "unavailable":
+            raise VoiceRagError(evidence.reason)
+        if library.is_empty:
+            raise VoiceRagError(
+                "No document matches VOICE_RAG_FILTER: compare it with `voice-rag docs list`."
+            )
+        return f"{library.description}, embedded by {settings.embedding_model}"
+
+
+def _check_livekit(settings: Settings) -> str:
+    if settings.livekit_url:
+        asyncio.run(LiveKit.from_settings(settings).check())
+        return f"{settings.livekit_url} takes the keys"
+    if program := shutil.which(PROGRAM):
+        return f"`up` will start {program}"
+    raise _Optional(
+        f"no {PROGRAM} on PATH, so the page uses a WebSocket: install it, or set LIVEKIT_URL, for rooms."
+    )
+
+
+def _check_traces(settings: Settings) -> str:
+    with closing(Tracing.open(settings, settings.home, secrets=settings.secrets)) as tracing:
+        return tracing.round_trip()

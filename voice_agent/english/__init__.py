@@ -1,0 +1,1 @@
+"""What would be replaced for another language."""

@@ -1,1 +1,0 @@
-"""From the words of an answer to words that are safe and natural to say."""

@@ -1,0 +1,1 @@
+"""The ways in: the page, the LiveKit worker, `up` and MCP."""

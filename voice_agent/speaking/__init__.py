@@ -1,0 +1,1 @@
+"""From the text of a reply to its sound and its captions."""
