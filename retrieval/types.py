@@ -54,6 +54,15 @@ Hits = list[tuple[Passage, float]]
 
 
 @dataclass(frozen=True)
+class Topic:
+    """What an unsure search offers the caller."""
+
+    name: str
+    """A short phrase that can follow "Is that about", and can label a button."""
+    passage: Passage
+
+
+@dataclass(frozen=True)
 class Evidence:
     """The result of one search: the nearest passages, best first, even when none is a match."""
 
@@ -66,6 +75,12 @@ class Evidence:
     """Why the documents are unavailable."""
     used_history: bool = False
     """Whether the question was read as a follow-up, so that the call's history shaped the result."""
+    confidence: float = 0.0
+    """The chance that the best passage answers the question."""
+    reasons: Mapping[str, float] = field(default_factory=dict)
+    """What raised and lowered the confidence, in log odds."""
+    topics: tuple[Topic, ...] = ()
+    """One or two, when something was found but the search is unsure. Their passages lead `passages`."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-TurnStatus = Literal["answered", "declined", "small_talk", "unavailable"]
+TurnStatus = Literal[
+    "answered", "offered", "declined", "scripted", "handed_over", "small_talk", "unavailable"
+]
+Stage = Literal["stt", "llm", "tts", "retrieval", "check", "desk"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,12 @@ class ToolCall:
     output: str = ""
     by_model: bool = False
     """The model asked for this call. Otherwise it ran ahead of the model, while the caller spoke."""
+    id: str = ""
+    """Unique within the turn. Spans that a tool opens name it as their parent."""
+    confidence: float | None = None
+    """For `query_info`: the chance that its best passage answers the question."""
+    reasons: Mapping[str, float] = field(default_factory=dict)
+    """What raised and lowered that confidence, in log odds."""
 
 
 @dataclass(frozen=True)
@@ -67,12 +76,19 @@ class Generation:
 
 @dataclass(frozen=True)
 class Check:
-    """The figure check's verdict on one clause."""
+    """The check's verdict on one sentence that a model wrote."""
 
     start: float
     end: float
     clause: str
     unsupported: tuple[str, ...] = ()
+    """Its figures that the evidence does not hold."""
+    objection: str = ""
+    """Why it was stopped. Empty if it passed."""
+    evidence: str = ""
+    """The part of the evidence that it was judged against."""
+    score: float | None = None
+    """From 0 to 1: how well that evidence supports it."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +108,7 @@ class Fault:
     """A part that failed, and what took over."""
 
     time: float
-    stage: Literal["stt", "llm", "tts", "retrieval"]
+    stage: Stage
     cause: str
     fallback: str = ""
 
@@ -122,9 +138,19 @@ class Turn:
     checks: tuple[Check, ...] = ()
     speech: Speech | None = None
     faults: tuple[Fault, ...] = ()
+    cited: tuple[str, ...] = ()
+    """Ids of the passage that the answer came from, or of those behind the offered topics."""
+    topics: tuple[str, ...] = ()
+    """What an `offered` turn asks the caller to choose from."""
+    took_offer: bool | None = None
+    """After an `offered` turn: whether the caller took one of its topics."""
+    flag: str = ""
+    """Why staff should look at this turn, such as `danger`."""
+    playbook: str = ""
+    """The version of the playbook in force."""
 
     @property
     def documents(self) -> tuple[Document, ...]:
-        """The passages behind the answer, once each, the latest search first."""
-        found = (document for call in reversed(self.tool_calls) for document in call.documents)
-        return tuple({document.id: document for document in found}.values())
+        """The passages behind the answer, once each: those cited, then the latest search's."""
+        found = {document.id: document for call in reversed(self.tool_calls) for document in call.documents}
+        return tuple(found[id] for id in dict.fromkeys([*self.cited, *found]) if id in found)
