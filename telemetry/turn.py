@@ -148,6 +148,10 @@ class Turn:
     """Why staff should look at this turn, such as `danger`."""
     playbook: str = ""
     """The version of the playbook in force."""
+    answer_id: str = ""
+    """The stored answer that this turn wrote or reused."""
+    confidential: bool = False
+    """The turn takes a message. Its words belong in that message, and may be kept nowhere else."""
 
     @property
     def documents(self) -> tuple[Document, ...]:
