@@ -23,8 +23,8 @@ class Privacy:
             speech = speech and replace(speech, wav=None)
         return replace(
             turn,
-            call_id=self._name(turn.call_id),
-            caller_id=self._name(turn.caller_id),
+            call_id=self.name(turn.call_id),
+            caller_id=self.name(turn.caller_id),
             question=self.text(turn.question),
             answer=self.text(turn.answer),
             listening=listening,
@@ -43,7 +43,7 @@ class Privacy:
         """A provider's error can quote the request, so it counts as content."""
         return error and (self.text(error) or "failed")
 
-    def _name(self, name: str) -> str:
+    def name(self, name: str) -> str:
         """Telephone calls are named after the caller's number. Masks would merge them all into one."""
         if mask(name, self.secrets) == name:
             return name

@@ -8,7 +8,8 @@ import secrets as randomness
 import threading
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
@@ -18,6 +19,7 @@ from telemetry.cost import Prices
 from telemetry.delivery import deliver
 from telemetry.errors import TelemetryError
 from telemetry.privacy import Privacy
+from telemetry.provider import TURN_SPANS
 from telemetry.scores import live_scores
 from telemetry.server import MlflowServer
 from telemetry.settings import TelemetrySettings
@@ -46,6 +48,7 @@ class Tracing:
         self._encoder = TraceEncoder(settings.service_name, self.prices)
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._wake = threading.Event()
+        self._subscribers: list[Callable[[Turn], object]] = []
         self._closed = False
         self._writer = threading.Thread(target=self._write, name="trace-writer", daemon=True)
         self._courier = threading.Thread(target=self._deliver, name="trace-courier", daemon=True)
@@ -53,6 +56,7 @@ class Tracing:
     @classmethod
     def open(cls, settings: TelemetrySettings, home: Path, *, secrets: Sequence[str] = ()) -> Self:
         tracing = cls(settings, home, secrets)
+        TURN_SPANS.install(settings.service_name)
         tracing._writer.start()
         tracing._courier.start()
         atexit.register(tracing.close)
@@ -67,8 +71,35 @@ class Tracing:
             f"MLflow at {experiment.url}" if experiment else "kept on disk; `voice-rag traces` opens MLflow"
         )
 
+    def under(self, trace_id: str, tool_call_id: str = "") -> AbstractContextManager[None]:
+        """Makes a turn's root span current, or the span of its `ToolCall` with that id.
+
+        Spans that end inside join the turn's trace when it is recorded, and are dropped if it never is.
+        """
+        return TURN_SPANS.under(trace_id, tool_call_id)
+
+    def begin(self, turn: Turn) -> None:
+        """Keeps a committed turn's question, which becomes a trace if this process dies before `record`."""
+
     def record(self, turn: Turn) -> None:
+        TURN_SPANS.take(turn.trace_id)
         self._jobs.put(partial(self._store, turn, self.origin))
+
+    def subscribe(self, callback: Callable[[Turn], object]) -> None:
+        """`callback` is given each real caller's turn once it is masked, on the writer thread."""
+        self._subscribers.append(callback)
+
+    def after_recorded(self, job: Callable[[], object]) -> None:
+        """Runs `job` on the writer thread, once all that was recorded so far is stored."""
+        self._jobs.put(job)
+
+    def mask(self, call_id: str, text: str) -> str:
+        """Other text of a call, masked as its turns are. Too slow for the call's own thread."""
+        return self.privacy.text(text)
+
+    def stored_name(self, name: str) -> str:
+        """A call's or caller's id as it is stored: a pseudonym if it holds a phone number or the like."""
+        return self.privacy.name(name)
 
     def feedback(self, trace_id: str, positive: bool) -> None:
         """The caller's thumb on a turn. A later one replaces it."""
@@ -134,10 +165,12 @@ class Tracing:
         scores = live_scores(turn)
         if origin != LIVE:
             scores.pop("answered", None)  # An evaluation knows whether a decline was right.
-        turn = self.privacy.apply(turn)
+        turn = (replace(self.privacy, content=False) if turn.confidential else self.privacy).apply(turn)
         labels = tags(turn, self.prices.turn(turn), origin)
         summary = Summary(turn.trace_id, turn.call_id, turn.start, turn.question, turn.answer, labels)
         self._spool.add_turn(summary, self._encoder.encode(turn, labels, scores), scores)
+        for callback in self._subscribers if origin == LIVE else ():
+            callback(turn)
 
     def _write(self) -> None:
         while job := self._jobs.get():

@@ -72,6 +72,8 @@ class Generation:
     discarded: bool = False
     """A draft or a lost race. It has no messages or output, and is only counted and costed."""
     error: str = ""
+    cache_write_tokens: int = 0
+    """Input tokens written to the provider's prompt cache. Like cached ones, they count in `input_tokens`."""
 
 
 @dataclass(frozen=True)
