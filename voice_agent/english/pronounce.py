@@ -1,7 +1,7 @@
 """An answer's written form, and the words that the synthesiser is given for it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import regex
 from num2words import num2words
@@ -323,9 +323,16 @@ _READINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
 )
 
 
-def spoken(text: str) -> str:
+def written(text: str, pronunciations: Mapping[str, str] = {}) -> str:
+    text = plain(text)
+    for name, sound in pronunciations.items():
+        text = text.replace(name, sound)
+    return text
+
+
+def spoken(text: str, pronunciations: Mapping[str, str] = {}) -> str:
     """`text` as a person would say it, with no digit, sign or markup left for a synthesiser to guess at."""
-    said = plain(text)
+    said = written(text, pronunciations)
     for pattern, reading in _READINGS:
         said = re.sub(pattern, reading, said)
     said = said.strip()
