@@ -8,8 +8,8 @@ from lxml import etree, html
 
 from ingest.document import ITEM, TITLE, Block, Document, tidy, within_limit
 from ingest.errors import Unreadable
+from ingest.plaintext import decode
 from ingest.readers.tables import grid_blocks
-from ingest.readers.text import decode
 
 WIDEST_SPAN = 50
 

@@ -11,9 +11,9 @@ from markdown_it.token import Token
 from ingest import limits
 from ingest.document import ITEM, TITLE, Block, Document, within_limit
 from ingest.errors import Unreadable
+from ingest.plaintext import decode
 from ingest.readers import html
 from ingest.readers.tables import row_blocks
-from ingest.readers.text import decode
 from retrieval.filters import SOURCE
 
 LONGEST_TAG = 80

@@ -5,13 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from ingest.document import ITEM, Block, Document
-from ingest.errors import Unreadable
+from ingest.plaintext import decode
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-"""What editors and spreadsheets write in English. Among more, a few accents get read as another alphabet."""
 NARROWEST_WRAP = 45
 
 _BULLET = re.compile(r"[-*•] +")
@@ -21,18 +17,9 @@ _CAPITALS = re.compile(r"(?:[\d.]+ )?[A-Z]{3,}(?:,? [A-Z&]+){0,4}:?")
 _SECTION = re.compile(r"\d[\d.]* [A-Z]\w+(?:[,;]? (?:[A-Z][\w'’-]*|[a-z]{1,4}(?= [A-Zt]))){0,9}\.?")
 
 
-def decode(data: bytes) -> str:
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    # Its ranking can put Windows-1252 above UTF-8 that is perfectly valid.
-    match = min(matches, key=lambda m: ("\0" in str(m), "utf_8" not in m.could_be_from_charset), default=None)
-    if match is None or "\0" in str(match):
-        raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252: save it again as UTF-8")
-    return "\n".join(str(match).splitlines()).replace("\xa0", " ")
-
-
 def read(path: Path) -> Document:
     stanzas = re.split(r"\n\s*\n", decode(path.read_bytes()).strip())
-    return Document(block for stanza in stanzas for block in _blocks([*map(str.strip, stanza.split("\n"))]))
+    return Document(block for stanza in stanzas for block in _blocks([*map(str.strip, stanza.splitlines())]))
 
 
 def _blocks(lines: list[str]) -> Iterator[Block]:
