@@ -17,7 +17,7 @@ _ARTICLE = re.compile(r"\bA([A-Z]{2,})\b")
 LONGEST_CODE_PARTS = 6
 
 
-def in_digits(text: str) -> str:
+def digit_groups(text: str) -> str:
     """Number words as digits, group by group: "four oh one" is "4 0 1"."""
     return str(alpha2digit(_OH.sub(r"\1zero", text), "en", threshold=0))
 
@@ -76,7 +76,7 @@ def _runs(text: str) -> Iterator[tuple[str, int, int]]:
 
 def with_heard_codes(question: str) -> str:
     """A question for BM25, with every code that it might be saying. Wrong guesses match nothing."""
-    guesses = [bare for bare, _, _ in _runs(in_digits(question)) if len(bare) > 1]
+    guesses = [bare for bare, _, _ in _runs(digit_groups(question)) if len(bare) > 1]
     guesses += _ARTICLE.findall(join_letters(question))
     return " ".join([with_code_terms(question), *guesses])
 
@@ -88,7 +88,7 @@ def as_written(question: str, texts: Iterable[str]) -> str:
 
 
 def _with_codes(question: str, written: str) -> str:
-    text = in_digits(question)
+    text = digit_groups(question)
     runs = list(_runs(text))
     codes = written_codes(written) if runs else {}
     result, done, respelled = "", 0, False

@@ -18,7 +18,7 @@ from retrieval.errors import RetrievalError, UnreachableError
 from retrieval.filters import Scope
 from retrieval.models.embedders import open_embedder
 from retrieval.models.reranker import Reranker
-from retrieval.question import HISTORY_LINES, MAX_CHARACTERS, Question, understand
+from retrieval.question import MAX_CHARACTERS, Question, understand
 from retrieval.ranking import Candidate, Found, fuse, shortlist
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.shelf import open_shelf
@@ -80,20 +80,20 @@ class Engine:
         snapshot = self.current.snapshot
         if snapshot is None:
             return Evidence("unavailable", timings_ms={"total": _since(start)}, reason=self.current.problem)
-        generation = snapshot.catalog.generation
-        words = plain(question[-MAX_CHARACTERS:])
-        key = (generation, scope, words, tuple(history[-HISTORY_LINES:]))
+        if not plain(question[-MAX_CHARACTERS:]):
+            return Evidence("no_match", (), snapshot.catalog.generation, {"total": _since(start)})
+        understood = understand(question, history)
+        key = (snapshot.catalog.generation, scope, understood)
         with self._lock:
-            evidence = self._recent.get(key) if words else Evidence("no_match")
+            evidence = self._recent.get(key)
         if evidence is not None:
-            return replace(evidence, generation=generation, timings_ms={"total": _since(start)})
-        evidence = await self._search(snapshot, understand(question, history), scope, preview)
-        if evidence.status != "unavailable":
+            return replace(evidence, timings_ms={"total": _since(start)})
+        evidence = await self._search(snapshot, understood, scope, preview)
+        evidence = replace(evidence, generation=snapshot.generation_of(evidence.passages))
+        if evidence.status != "unavailable" and not snapshot.is_edited_in_place:
             with self._lock:
                 self._recent[key] = evidence
-        return replace(
-            evidence, generation=generation, timings_ms={**evidence.timings_ms, "total": _since(start)}
-        )
+        return replace(evidence, timings_ms={**evidence.timings_ms, "total": _since(start)})
 
     async def _search(
         self, snapshot: Snapshot, question: Question, scope: Scope, preview: Preview | None

@@ -1,5 +1,6 @@
 """Which sources a search may see."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -26,14 +27,25 @@ def parse_boundary(text: str) -> dict[str, str]:
     return parse_filters(pair for pair in text.split(",") if pair.strip())
 
 
+def is_within(source: str, place: str) -> bool:
+    """Whether `source` is this file, folder or URL, or lies under it: `/kb/acme-2` is not in `/kb/acme`."""
+    if not source.startswith(place):
+        return False
+    rest = source[len(place) :]
+    separators = ("/", "?", "#") if "://" in source else ("/", os.sep)
+    return not rest or not place or place.endswith(separators) or rest.startswith(separators)
+
+
 @dataclass(frozen=True)
 class Scope:
     """Conditions that must all hold. They can only be added to, so a scope never widens."""
 
     conditions: frozenset[tuple[str, str]] = frozenset()
+    places: frozenset[str] = frozenset()
+    """The only paths and URLs to serve, if any are given. `catalog.Contents` finds their sources."""
 
     def narrowed(self, filters: Filters | None) -> Scope:
-        return Scope(self.conditions | frozenset((filters or {}).items()))
+        return Scope(self.conditions | frozenset((filters or {}).items()), self.places)
 
     @property
     def tags(self) -> list[tuple[str, str]]:
@@ -41,10 +53,10 @@ class Scope:
 
     @property
     def bounds_source(self) -> bool:
-        return any(key == SOURCE for key, _ in self.conditions)
+        return bool(self.places) or any(key == SOURCE for key, _ in self.conditions)
 
     def admits(self, source: str, tags: Mapping[str, str]) -> bool:
         return all(
-            source.startswith(value) if key == SOURCE else tags.get(key) == value
+            is_within(source, value) if key == SOURCE else tags.get(key) == value
             for key, value in self.conditions
         )

@@ -1,17 +1,19 @@
 """The documents, as a call sees them."""
 
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from retrieval.catalog import Catalog, Contents
-from retrieval.errors import RetrievalError
+from retrieval.errors import RetrievalError, UnreachableError
 from retrieval.filters import Scope, parse_boundary
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.shelf import open_shelf
-from retrieval.types import Evidence, Filters, Message, Preview, Quote
+from retrieval.types import Evidence, Filters, Message, Preview, Quote, Topic
 
 if TYPE_CHECKING:
+    from llama_index.core.retrievers import BaseRetriever
+
     from retrieval.engine import Engine
 
 
@@ -32,11 +34,14 @@ class Library:
         self._scope = scope
 
     @classmethod
-    def open(cls, settings: RetrievalSettings) -> Library:
-        """A wrong key, model or index raises; a server that is down only makes searches `unavailable`."""
+    def open(cls, settings: RetrievalSettings, places: Sequence[str] = ()) -> Library:
+        """A wrong key, model or index raises; a server that is down only makes searches `unavailable`.
+
+        With `places`, only the documents from those paths and URLs are served.
+        """
         from retrieval.engine import Engine
 
-        scope = Scope().narrowed(parse_boundary(settings.filter))
+        scope = Scope(places=frozenset(places)).narrowed(parse_boundary(settings.filter))
         return cls(Engine(settings), scope)
 
     def close(self) -> None:
@@ -55,11 +60,33 @@ class Library:
         preview: Preview | None = None,
     ) -> Evidence:
         """The passages for a question, at most 800 words. An outage is a status, never an exception."""
-        return await self._engine.search(question, history, self._scope.narrowed(filters), preview)
+        from retrieval.retriever import CallQuery
+
+        query = CallQuery(question, history=history, preview=preview)
+        with suppress(UnreachableError):  # The evidence says so.
+            await self.scoped(filters).retriever().aretrieve(query)
+        return query.evidence
+
+    def retriever(self) -> BaseRetriever:
+        """The whole search, within this view's boundary, for any LlamaIndex query engine or agent."""
+        from retrieval.retriever import DocumentRetriever
+
+        return DocumentRetriever(self._engine, self._scope)
 
     async def quote(self, question: str, evidence: Evidence, history: Sequence[Message] = ()) -> Quote | None:
         """The one to three sentences of the evidence that best answer, at most 60 words; None to decline."""
         return await self._engine.quote(question, evidence, history) if evidence.status == "found" else None
+
+    async def quote_topic(self, question: str, topic: Topic) -> Quote:
+        """What to say once the caller has taken an offer. `question` is the one that led to the offer."""
+        quote = await self._engine.quote(question, Evidence("found", (topic.passage,)), ())
+        return quote or Quote(topic.passage.text, topic.passage)
+
+    async def pick_topic(self, words: str, topics: Sequence[Topic]) -> Topic | None:
+        """The offered topic that the caller's next words mean, or None if they are about something else."""
+        evidence = await self.search(words)
+        best = evidence.passages[0] if evidence.status == "found" else None
+        return next((topic for topic in topics if best and topic.passage.id == best.id), None)
 
     @property
     def generation(self) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from retrieval.codes import as_written, in_digits, join_letters
+from retrieval.codes import as_written, digit_groups, join_letters
 from retrieval.types import Message
 from retrieval.words import YEAR, plain, terms
 
@@ -105,7 +105,7 @@ def _tidy(text: str) -> str:
     while courtesy := _COURTESY.match(bare):
         bare = bare[courtesy.end() :]
     text = bare if plain(bare) else text
-    dated, years = re.subn(r"\b(19|20) (\d\d)\b", r"\1\2", digits := in_digits(text))
+    dated, years = re.subn(r"\b(19|20) (\d\d)\b", r"\1\2", digits := digit_groups(text))
     return dated if digits != text and (years or YEAR.findall(dated) != YEAR.findall(text)) else text
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Filters = Mapping[str, str]
-"""Tags that a passage must carry. The key `source` is a prefix of the passage's source instead."""
+"""Tags that a passage must carry. The key `source` is a folder, file or URL that holds it instead."""
 
 SearchStatus = Literal["found", "no_match", "unavailable"]
 
@@ -81,6 +81,8 @@ class Evidence:
     """What raised and lowered the confidence, in log odds."""
     topics: tuple[Topic, ...] = ()
     """One or two, when something was found but the search is unsure. Their passages lead `passages`."""
+    names: frozenset[str] = frozenset()
+    """The products, plans or places that the question names and the documents tell apart, in lower case."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ CONTRIB = "com.microsoft"
 WEIGHT_RANGE = 63
 
 
-class _Graph:
+class Graph:
     def __init__(self, weights: dict[str, NDArray[Any]], epsilon: float) -> None:
         self.weights = {
             name.removeprefix("bert."): value.astype(np.float32) for name, value in weights.items()
@@ -70,7 +70,7 @@ class _Graph:
 def convert(checkpoint: Path, target: Path) -> None:
     """Write a graph that gives a classifier's logits, or any other model's token states."""
     config = json.loads((checkpoint / "config.json").read_bytes())
-    graph = _Graph(load_file(checkpoint / "model.safetensors"), config["layer_norm_eps"])
+    graph = Graph(load_file(checkpoint / "model.safetensors"), config["layer_norm_eps"])
     classifies, layers = "classifier.weight" in graph.weights, config["num_hidden_layers"]
     x = graph.embeddings()
     for n in range(layers):

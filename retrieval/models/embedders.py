@@ -1,7 +1,8 @@
 """Text to unit vectors, here or at an OpenAI-compatible endpoint."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +13,7 @@ from retrieval.settings import RetrievalSettings
 
 QUESTION_TIMEOUT_S = 1.5
 BATCH_TIMEOUT_S = 120
-RETRY_WAITS_S = (0.5, 2, 8)
+BATCH_RETRIES = 3
 # A passage says what it is about first, so later tokens count for less (benchmarks.retrieval).
 FADE_TOKENS = 60
 
@@ -56,53 +57,61 @@ class LocalEmbedder:
 
 
 class EndpointEmbedder:
+    """A caller's question gets one quick try; an ingest's passages wait and retry."""
+
     def __init__(self, url: str, model: str, key: str | None) -> None:
-        import httpx
+        import openai
+        from llama_index.embeddings.openai import OpenAIEmbedding
 
         self._model = model
-        self._client = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {key}"} if key else {})
+        self._http = openai.DefaultHttpxClient()
+        endpoint = partial(
+            OpenAIEmbedding,
+            model_name=model,
+            api_base=url,
+            api_key=key or "none",  # Left out, it would be OPENAI_API_KEY, which is not for this endpoint.
+            http_client=self._http,
+            additional_kwargs={"encoding_format": "float"},  # Not every server speaks base64.
+        )
+        self._quick = endpoint(timeout=QUESTION_TIMEOUT_S, max_retries=0)
+        self._patient = endpoint(timeout=BATCH_TIMEOUT_S, max_retries=BATCH_RETRIES)
 
-    def _embed(self, texts: Sequence[str], timeout: float) -> Vector:
-        import httpx
+    def question(self, text: str) -> Vector:
+        with self._reporting():
+            return _unit(self._quick.get_query_embedding(text))
+
+    def passages(self, texts: Sequence[str]) -> Vector:
+        with self._reporting():
+            return _unit(self._patient.get_text_embedding_batch(list(texts))).reshape(len(texts), -1)
+
+    def close(self) -> None:
+        self._http.close()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        import openai
 
         try:
-            reply = self._client.post(
-                "embeddings", json={"model": self._model, "input": texts}, timeout=timeout
-            )
-        except httpx.HTTPError as error:
+            yield
+        except openai.APIConnectionError as error:
             raise UnreachableError(
                 f"Cannot reach the embedding endpoint ({type(error).__name__}): "
                 "check VOICE_RAG_EMBEDDING_URL."
             ) from error
-        if reply.status_code == httpx.codes.TOO_MANY_REQUESTS or reply.is_server_error:
-            raise UnreachableError(f"The embedding endpoint answered {reply.status_code}: try again later.")
-        if not reply.is_success:
-            setting = "API_KEY" if reply.status_code in (401, 403) else "MODEL and VOICE_RAG_EMBEDDING_URL"
+        except (openai.RateLimitError, openai.InternalServerError) as error:
+            raise UnreachableError(
+                f"The embedding endpoint answered {error.status_code}: try again later."
+            ) from error
+        except openai.APIStatusError as error:
+            setting = "API_KEY" if error.status_code in (401, 403) else "MODEL and VOICE_RAG_EMBEDDING_URL"
             raise RetrievalError(
-                f"The embedding endpoint answered {reply.status_code} for {self._model}: "
+                f"The embedding endpoint answered {error.status_code} for {self._model}: "
                 f"check VOICE_RAG_EMBEDDING_{setting}."
-            )
-        try:
-            rows = {row["index"]: row["embedding"] for row in reply.json()["data"]}
-            return _unit([rows[n] for n in range(len(texts))])
-        except (ValueError, KeyError, TypeError) as error:
+            ) from error
+        except (ValueError, TypeError, AttributeError) as error:
             raise RetrievalError(
                 "The embedding endpoint sent no embeddings: check VOICE_RAG_EMBEDDING_URL."
             ) from error
-
-    def question(self, text: str) -> Vector:
-        return _unit(self._embed([text], QUESTION_TIMEOUT_S)[0])
-
-    def passages(self, texts: Sequence[str]) -> Vector:
-        for wait in RETRY_WAITS_S:
-            try:
-                return self._embed(texts, BATCH_TIMEOUT_S)
-            except UnreachableError:
-                time.sleep(wait)
-        return self._embed(texts, BATCH_TIMEOUT_S)
-
-    def close(self) -> None:
-        self._client.close()
 
 
 def open_embedder(settings: RetrievalSettings) -> Embedder:

@@ -1,5 +1,8 @@
 """A dense collection that was built with plain LlamaIndex, searched as it is and never written to."""
 
+from collections.abc import Sequence
+from hashlib import sha256
+
 from llama_index.core.schema import BaseNode
 from llama_index.core.vector_stores.types import MetadataFilter
 from llama_index.vector_stores.qdrant import QdrantVectorStore
@@ -14,11 +17,13 @@ from retrieval.stores.snapshot import Snapshot
 from retrieval.types import Hits, Passage
 
 SOURCE_FIELDS = ("file_path", "file_name", "source", "url")
-# A prefix of the source can be checked only on what comes back.
+# A condition that the server cannot apply is checked on what comes back.
 OVERFETCH = 10
 
 
 class ForeignSnapshot(Snapshot):
+    is_edited_in_place = True
+
     def __init__(self, client: QdrantClient, settings: RetrievalSettings, generation: str) -> None:
         self._name = settings.qdrant_collection
         if "embedding_model" not in settings.model_fields_set:
@@ -26,10 +31,19 @@ class ForeignSnapshot(Snapshot):
                 f"The collection {self._name} was built by another program: "
                 "set VOICE_RAG_EMBEDDING_MODEL to the model that embedded it."
             )
-        vectors = client.get_collection(self._name).config.params.vectors or {}
+        collection = client.get_collection(self._name)
+        self._indexed_fields = set(collection.payload_schema)
+        strict = collection.config.strict_mode_config
+        self._needs_indexes = bool(strict and strict.enabled and strict.unindexed_filtering_retrieve is False)
+        vectors = collection.config.params.vectors or {}
         name, self._vectors = next(iter(vectors.items())) if isinstance(vectors, dict) else (None, vectors)
         store = QdrantVectorStore(self._name, client=client, dense_vector_name=name)
         super().__init__(Catalog(generation), store, guard=reaching)
+
+    def generation_of(self, passages: Sequence[Passage]) -> str:
+        """Qdrant keeps no version of a collection, so the passages' own text stands in for one."""
+        content = repr(sorted((each.source, each.text) for each in passages))
+        return f"{self.catalog.generation}-{sha256(content.encode()).hexdigest()[:12]}"
 
     def is_empty(self, scope: Scope) -> bool:
         return not self.catalog.generation
@@ -43,7 +57,8 @@ class ForeignSnapshot(Snapshot):
 
     def nearest(self, vector: list[float], scope: Scope, limit: int) -> Hits:
         self.require_dimensions(len(vector))
-        hits = super().nearest(vector, scope, limit * OVERFETCH if scope.bounds_source else limit)[:limit]
+        is_checked_here = scope.bounds_source or len(self._conditions(scope)) < len(scope.tags)
+        hits = super().nearest(vector, scope, limit * OVERFETCH if is_checked_here else limit)[:limit]
         is_distance = self._vectors.distance in (models.Distance.EUCLID, models.Distance.MANHATTAN)
         return [(passage, -score if is_distance else score) for passage, score in hits]
 
@@ -51,7 +66,12 @@ class ForeignSnapshot(Snapshot):
         return []
 
     def _conditions(self, scope: Scope) -> list[MetadataFilter]:
-        return [MetadataFilter(key=key, value=value) for key, value in scope.tags]
+        """Strict mode, which Qdrant Cloud turns on, refuses a filter on a field that has no index."""
+        return [
+            MetadataFilter(key=key, value=value)
+            for key, value in scope.tags
+            if key in self._indexed_fields or not self._needs_indexes
+        ]
 
     def _passage(self, node: BaseNode) -> Passage:
         fields = {key: str(value) for key, value in node.metadata.items() if isinstance(value, str | int)}

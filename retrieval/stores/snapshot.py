@@ -27,6 +27,9 @@ class Snapshot:
     `guard` turns the store's own exceptions into ours.
     """
 
+    is_edited_in_place = False
+    """Whether its passages can change while its generation does not, so that no search may be cached."""
+
     def __init__(
         self,
         catalog: Catalog,
@@ -41,6 +44,10 @@ class Snapshot:
         self._matches: LRUCache[tuple[str, Scope, int], Hits] = LRUCache(64)
         self._lock = Lock()
         self.contents = cached(LRUCache(64), lock=Lock())(lambda scope: Contents.of(catalog, scope))
+
+    def generation_of(self, passages: Sequence[Passage]) -> str:
+        """What an answer from these passages stays valid for."""
+        return self.catalog.generation
 
     def is_empty(self, scope: Scope) -> bool:
         return not self.contents(scope).passages
@@ -70,7 +77,9 @@ class Snapshot:
         return sorted(map(nodes.to_passage, found), key=lambda passage: passage.position)
 
     def _conditions(self, scope: Scope) -> list[MetadataFilter]:
-        return [*self._visible, *nodes.within(scope, self.contents(scope).sources)]
+        sources = self.contents(scope).sources
+        admits_all = len(sources) == len(self.catalog.sources)
+        return [*self._visible, *([] if admits_all else nodes.within(scope, sources))]
 
     def _passage(self, node: BaseNode) -> Passage:
         return nodes.to_passage(node)

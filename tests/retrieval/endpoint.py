@@ -46,12 +46,13 @@ class Handler(BaseHTTPRequestHandler):
             texts = json.loads(body)["input"]
             self.server.inputs += texts
             rows = [{"index": n, "embedding": embed(text)} for n, text in enumerate(texts)]
-            self.reply(200, {"data": rows[::-1]})
+            self.reply(200, {"data": rows})
 
     do_GET = do_POST
 
     def reply(self, status, body):
         self.send_response(status)
+        self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
 

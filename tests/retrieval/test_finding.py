@@ -91,7 +91,7 @@ async def test_one_table_row_is_quoted_with_its_column_names(library):
 
 
 @pytest.mark.parametrize(
-    "filters", [{"tenant": "zenith"}, {"source": "zenith/"}, {"source": "z", "tenant": "zenith"}]
+    "filters", [{"tenant": "zenith"}, {"source": "zenith/"}, {"source": "zenith", "tenant": "zenith"}]
 )
 async def test_filters_choose_sources(library, filters):
     evidence = await library.search("How much is the appraisal fee?", DOWN_PAYMENT, filters)
@@ -123,10 +123,19 @@ def test_a_boundary_hides_other_vocabulary_tags_and_suggestions(library):
 async def test_the_same_words_are_not_searched_twice(library):
     first, again = (
         await library.search("May condos limit pets?"),
-        await library.search("may condos limit pets"),
+        await library.search("Okay. May condos  limit pets?"),
     )
     assert again.passages == first.passages
     assert (list(first.timings_ms), list(again.timings_ms)) == (["retrieve", "rerank", "total"], ["total"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("fha or va down payment", "FHA or VA down payment?"), ("$5", "5%"), ("Is it -5?", "Is it 5?")],
+)
+async def test_words_that_search_differently_are_each_searched(library, first, second):
+    await library.search(first)
+    assert "retrieve" in (await library.search(second)).timings_ms
 
 
 def test_threads_with_their_own_loops_share_a_library(library):

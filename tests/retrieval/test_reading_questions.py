@@ -136,6 +136,23 @@ def test_a_bad_filter_is_refused(pairs):
         RetrievalSettings(filter=",".join(pairs))
 
 
+@pytest.mark.parametrize(
+    ("place", "inside", "outside"),
+    [
+        ("/kb/acme", "/kb/acme/fees.md", "/kb/acme-internal/fees.md"),
+        ("/kb/acme/", "/kb/acme/fees.md", "/kb/acme.md"),
+        ("/kb/fees.md", "/kb/fees.md", "/kb/fees.md.bak"),
+        ("/kb/c", "/kb/c/a.md", "/kb/c#/a.md"),
+        ("https://a.example", "https://a.example/help", "https://a.example.net/help"),
+        ("https://a.example/help", "https://a.example/help?page=2", "https://a.example/helpdesk"),
+    ],
+)
+def test_a_source_filter_matches_whole_path_segments(place, inside, outside):
+    scope = Scope().narrowed({"source": place})
+    assert scope.admits(inside, {})
+    assert not scope.admits(outside, {})
+
+
 FILTERS = st.dictionaries(st.sampled_from(["source", "a", "b"]), st.text("xy", max_size=2))
 
 

@@ -4,9 +4,10 @@ import pytest
 from llama_index.core.schema import TextNode
 from llama_index.vector_stores.qdrant import QdrantVectorStore
 from pydantic import SecretStr
-from qdrant_client.http.exceptions import ResponseHandlingException
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+from qdrant_client.models import StrictModeConfig
 
-from retrieval.errors import RetrievalError
+from retrieval.errors import RetrievalError, UnreachableError
 from retrieval.library import Library, has_documents
 from retrieval.models.embedders import LocalEmbedder
 from retrieval.settings import RetrievalSettings
@@ -14,6 +15,7 @@ from retrieval.stores import lease, locking, server
 from retrieval.writer import IndexWriter
 from tests.retrieval.conftest import STORES, store_settings, texts, until
 from tests.retrieval.documents import index, one, put
+from tests.retrieval.endpoint import KEY
 
 
 @pytest.fixture(params=STORES[1:])
@@ -86,6 +88,8 @@ async def test_a_broken_server_is_an_outage_and_not_an_empty_index(
     evidence = await library.search("Do I need flood insurance?")
     assert (evidence.status, library.is_empty, has_documents(settings)) == ("unavailable", False, True)
     assert "Qdrant" in evidence.reason
+    with pytest.raises(UnreachableError, match="Qdrant"):
+        library.retriever().retrieve("Do I need flood insurance?")
 
 
 def test_a_wrong_qdrant_key_is_named_at_the_start(tmp_path, endpoint):
@@ -105,6 +109,12 @@ async def test_the_embedding_endpoint_fails_and_recovers(
     assert (await library.search("Do I need flood insurance?")).status == "unavailable"
     endpoint.fault = None
     assert "flood zone" in (await library.search("Do I need flood insurance?")).passages[0].text
+
+
+def test_the_openai_key_is_never_sent_to_the_embedding_endpoint(tmp_path, endpoint_settings, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with pytest.raises(RetrievalError, match="answered 401"):
+        Library.open(RetrievalSettings(home=tmp_path, **endpoint_settings | {"embedding_api_key": None}))
 
 
 def test_a_wrong_embedding_key_is_named_at_the_start(tmp_path, endpoint_settings):
@@ -141,8 +151,42 @@ async def test_a_plain_llama_index_collection_is_searched_as_it_is(foreign, open
     quote = await library.quote(question, await library.search(question))
     assert "Escrow accounts pay the property tax." in quote.text
     assert (quote.passage.source, quote.passage.page) == ("guide.pdf", 7)
-    for boundary in ({"source": "pets"}, {"file_name": "pets.pdf"}):
+    for boundary in ({"source": "pets.pdf"}, {"file_name": "pets.pdf"}):
         assert await texts(library.scoped(boundary), question) == ["Dogs need a lead."]
+
+
+async def test_a_plain_collection_that_is_edited_in_place_gives_its_new_text(foreign, opened):
+    library, question = opened(foreign), "Do dogs need a lead?"
+    before = await library.search(question)
+    assert (await library.search(question)).generation == before.generation
+    edited = TextNode(
+        id_=before.passages[0].id,
+        text="Dogs need no lead.",
+        embedding=LocalEmbedder(foreign.embedding_model).question("Dogs need no lead.").tolist(),
+        metadata={"file_name": "pets.pdf"},
+    )
+    QdrantVectorStore(foreign.qdrant_collection, client=server.connect(foreign, 30)).add([edited])
+    after = await library.search(question)
+    assert after.passages[0].text == "Dogs need no lead."
+    assert after.generation != before.generation
+
+
+async def test_a_strict_server_is_never_asked_to_filter_on_a_field_without_an_index(
+    foreign, opened, monkeypatch
+):
+    client = server.connect(foreign, 30)
+    described, query_points = client.get_collection(foreign.qdrant_collection), client.query_points
+    described.config.strict_mode_config = StrictModeConfig(enabled=True, unindexed_filtering_retrieve=False)
+
+    def strict_query(*args, query_filter=None, **kwargs):
+        if query_filter and query_filter.must:
+            raise UnexpectedResponse(400, "Bad Request", b"Index required but not found", {})
+        return query_points(*args, **kwargs)
+
+    monkeypatch.setattr(client, "get_collection", lambda *_, **__: described)
+    monkeypatch.setattr(client, "query_points", strict_query)
+    monkeypatch.setattr(server, "connect", lambda *_: client)
+    assert await texts(opened(foreign).scoped({"file_name": "pets.pdf"})) == ["Dogs need a lead."]
 
 
 def test_a_plain_collection_is_never_written_to(foreign):
