@@ -14,17 +14,20 @@ DELIMITERS = ",\t;|"
 SAMPLE_ROWS = 100
 SAMPLE_CHARACTERS = 100_000
 
+# What binary data, or another alphabet in an old code page, looks like once it is decoded.
+_GARBLED = re.compile("\0|[À-ÿ]{7}")
+
 
 def decode(data: bytes) -> str:
     """The text, with plain line feeds and spaces."""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-    if text is None or "\0" in text:
+    if text is None or _GARBLED.search(text):
         raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252: save it again as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def sniff_delimiter(text: str) -> str:
-    """The delimiter that cuts most rows to one width. `csv.Sniffer` is misled by titles and decimal commas."""
+    """The delimiter that cuts most rows to one width. Titles and decimal commas mislead `csv.Sniffer`."""
 
     def evenness(delimiter: str) -> tuple[float, int, bool]:
         rows = csv.reader(io.StringIO(text[:SAMPLE_CHARACTERS]), delimiter=delimiter, skipinitialspace=True)
