@@ -1,0 +1,1 @@
+"""The desk: the page at /desk from which staff follow calls and correct the agent."""
