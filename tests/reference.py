@@ -11,6 +11,8 @@ from telemetry.settings import TelemetrySettings
 from voice_agent.cli.app import app
 from voice_agent.settings import variable
 from voice_agent.settings.call import CallSettings
+from voice_agent.settings.check import CheckSettings
+from voice_agent.settings.desk import DeskSettings
 from voice_agent.settings.web import WebSettings
 
 ROOT = Path(__file__).parent.parent
@@ -18,6 +20,8 @@ GROUPS = {
     "The call": CallSettings,
     "Documents": RetrievalSettings,
     "The page and LiveKit": WebSettings,
+    "The check": CheckSettings,
+    "The desk": DeskSettings,
     "Tracing": TelemetrySettings,
     "Evaluation": EvaluationSettings,
 }

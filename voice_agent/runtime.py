@@ -5,103 +5,133 @@ import logging
 import ssl
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import ExitStack, closing
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import httpx
-import numpy as np
-from livekit.agents import vad
-from livekit.plugins import silero
 
 from retrieval.errors import RetrievalError
 from retrieval.library import Library, has_documents
 from retrieval.types import Filters
+from telemetry.redaction import mask_logs
 from telemetry.tracing import Tracing
 from voice_agent import gc_tuning
-from voice_agent.audio.frames import LONGEST_UTTERANCE
+from voice_agent.checking.checker import Checker, CheckUnavailable
+from voice_agent.desk.desk import Desk
 from voice_agent.errors import UsageError
 from voice_agent.extensions import Extensions, load_extensions
-from voice_agent.providers.checks import check_providers
+from voice_agent.playbook.playbook import Playbook
+from voice_agent.playbook.source import PlaybookSource
+from voice_agent.providers.embedded import SpeechModels
+from voice_agent.providers.failures import Finding
+from voice_agent.providers.gpt_check import check_model
 from voice_agent.providers.hedge import ModelHealth
 from voice_agent.providers.pace import Pace
-from voice_agent.providers.piper import Piper
-from voice_agent.providers.whisper import RATE, Whisper
+from voice_agent.providers.speech_checks import check_speech
 from voice_agent.sample import UNTIL_INGEST, sample_settings
 from voice_agent.settings import Settings
-from voice_agent.speaking.transcript import pace_words_by_sound
-from voice_agent.turn.guard import warm_up
+from voice_agent.speaking.pacing import pace_words_by_sound
+from voice_agent.speaking.recordings import Recordings
+from voice_agent.turn.intents import Triage
 from voice_agent.turn.query_info import QueryInfo
 from voice_agent.turn.reuse import AnswerStore
 
+if TYPE_CHECKING:
+    from llama_index.core.retrievers import BaseRetriever
+
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class SpeechModels:
-    """Loaded even beside hosted parts, so that a fallback is ready before it is needed."""
-
-    vad: vad.VAD
-    whisper: Whisper
-    piper: Piper
-
-    @classmethod
-    def load(cls, settings: Settings) -> Self:
-        whisper, piper = Whisper(settings.whisper_model), Piper(settings.piper_voice)
-        whisper.transcribe(np.zeros(RATE // 10, np.int16))
-        piper.speak("Ready.")
-        pace_words_by_sound()
-        # The listener keeps the audio, and decides on its own how long a pause must be.
-        detector = silero.VAD.load(min_silence_duration=0.1, max_buffered_speech=LONGEST_UTTERANCE + 5)
-        return cls(detector, whisper, piper)
 
 
 class Runtime:
     library: Library
     tracing: Tracing
+    desk: Desk
+    triage: Triage
+    playbooks: PlaybookSource
 
     def __init__(self, settings: Settings, extensions: Extensions | None = None) -> None:
         """Holds no model and no index yet: see `open`."""
         self.settings = settings
         self.extensions = extensions or load_extensions(settings.extensions)
         self.speech: SpeechModels | None = None
+        self.checker: Checker | None = None
+        self.places: Sequence[str] = ()
         self.using_sample = False
         self.forget()
-        self._libraries: list[Library] = []
+        self._opened = ExitStack()
         self._closed = threading.Event()
 
     @classmethod
-    def open(cls, settings: Settings, speech: bool = True, extensions: Extensions | None = None) -> Self:
-        """Load and warm everything. Without `speech`, calls are typed and nothing is spoken."""
+    def open(
+        cls,
+        settings: Settings,
+        speech: bool = True,
+        extensions: Extensions | None = None,
+        places: Sequence[str] = (),
+    ) -> Self:
+        """Load and warm everything. Without `speech`, calls are typed and nothing is spoken.
+
+        With `places`, it answers only from the documents at those paths and addresses.
+        """
         self = cls(settings, extensions)
-        with ThreadPoolExecutor() as pool:
-            findings = pool.submit(lambda: asyncio.run(check_providers(self, speech=speech)))
-            models = pool.submit(SpeechModels.load, settings) if speech else None
-            self.using_sample = not has_documents(settings)
-            self._open_library()
-            warm_up()
-            try:
-                self.speech = models.result() if models else None
-                for finding in findings.result():
-                    if finding.verdict == "failed":
-                        raise UsageError(finding.detail)
-                    if finding.verdict == "warning":
-                        print(f"voice-rag: {finding.detail}", file=sys.stderr)
-                self.tracing = Tracing.open(settings, settings.home, secrets=settings.secrets)
-            except BaseException:
-                self.library.close()
-                raise
+        self.places = places
+        try:
+            self._load(speech=speech)
+        except BaseException:
+            self.close()
+            raise
         if self.using_sample:
             threading.Thread(target=self._await_documents, name="await-documents", daemon=True).start()
         gc_tuning.once_loaded()
         return self
 
+    def _load(self, *, speech: bool) -> None:
+        settings = self.settings
+        mask_logs(settings.secrets, content=settings.trace_content)
+        self.playbooks = self._opened.enter_context(closing(PlaybookSource(settings)))
+        with ThreadPoolExecutor() as pool:
+            findings = pool.submit(lambda: asyncio.run(self.check_providers(speech=speech)))
+            models = pool.submit(SpeechModels.load, settings) if speech else None
+            checker = pool.submit(self._load_checker)
+            triage = pool.submit(Triage.load, settings)
+            self.using_sample = not (self.places or has_documents(settings))
+            self._open_library()
+            self.speech = models.result() if models else None
+            self.triage = triage.result()
+            for finding in [*findings.result(), *checker.result()]:
+                if finding.verdict == "failed":
+                    raise UsageError(finding.detail)
+                if finding.verdict == "warning":
+                    print(f"voice-rag: {finding.detail}", file=sys.stderr)
+        pace_words_by_sound()
+        tracing = Tracing.open(settings, settings.home, secrets=settings.secrets)
+        self.tracing = self._opened.enter_context(closing(tracing))
+        self.desk = self._opened.enter_context(closing(Desk.open(settings, tracing)))
+
+    def _load_checker(self) -> list[Finding]:
+        try:
+            self.checker = Checker.load(self.settings) if self.has_model else None
+        except CheckUnavailable as error:
+            detail = (
+                f"{error} Until then, the quoting answerer replies, since no model's words can be checked."
+            )
+            return [Finding("Check", "warning", detail)]
+        return []
+
+    async def check_providers(self, *, speech: bool) -> list[Finding]:
+        """One small request to each hosted part."""
+        async with asyncio.TaskGroup() as group:
+            asks_gpt = self.has_model and not self.extensions.llm
+            model = group.create_task(check_model(self.settings, self.tls)) if asks_gpt else None
+            findings = await check_speech(self.settings, self.extensions, self.tls) if speech else []
+        return [model.result(), *findings] if model else findings
+
     def close(self) -> None:
         self._closed.set()
-        self.tracing.close()
-        for library in self._libraries:
-            library.close()
+        self._opened.close()
 
     def __enter__(self) -> Self:
         return self
@@ -116,8 +146,17 @@ class Runtime:
     def forget(self) -> None:
         """Start afresh with what calls pass on to later ones: stored answers, and how providers behave."""
         self.answers = AnswerStore()
+        self.recordings = Recordings()
         self.model_health = ModelHealth(self.settings.llm_patience)
         self.interim_lag = Pace(guess=0.25)
+
+    @property
+    def playbook(self) -> Playbook:
+        return self.playbooks.current(sample=self.using_sample)
+
+    def retriever(self, filters: Filters | None = None) -> BaseRetriever:
+        """The whole search, for a LlamaIndex query engine or agent of your own."""
+        return self.library.scoped(filters).retriever()
 
     def query_info(self, filters: Filters | None = None) -> QueryInfo:
         return QueryInfo(lambda: self.library.scoped(filters))
@@ -131,7 +170,9 @@ class Runtime:
         settings, own = self.settings, self.extensions
         cartesia = settings.cartesia_api_key is not None
         parts = {"Answer": "the quoting answerer (set OPENAI_API_KEY for GPT)"}
-        if self.has_model:
+        if self.has_model and not self.checker:
+            parts["Answer"] = "the quoting answerer, since the check's model did not load"
+        elif self.has_model:
             parts["Answer"] = (
                 "your extension"
                 if own.llm
@@ -155,9 +196,9 @@ class Runtime:
 
     def _open_library(self, *, own: bool = False) -> None:
         self.library = Library.open(
-            sample_settings(self.settings) if self.using_sample and not own else self.settings
+            sample_settings(self.settings) if self.using_sample and not own else self.settings, self.places
         )
-        self._libraries.append(self.library)
+        self._opened.callback(self.library.close)
 
     def _await_documents(self) -> None:
         while self.using_sample and not self._closed.wait(1):

@@ -22,6 +22,7 @@ from voice_agent.call.ask import ask
 from voice_agent.english.utterance import same_words
 from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
+from voice_agent.speaking.recordings import Recordings
 from voice_agent.turn.reuse import AnswerStore
 
 TURNS_A_CALL = 10
@@ -121,7 +122,7 @@ def local(clips: list[Clip], baselines: Baselines, settings: Settings) -> dict[s
 
 async def _unheard(runtime: Runtime, clips: Sequence[Clip]) -> list[Timed]:
     """A small collection's questions come round again, so no stored answer outlives its call."""
-    runtime.answers = AnswerStore()
+    runtime.answers, runtime.recordings = AnswerStore(), Recordings()
     return await call_product(runtime, clips)
 
 

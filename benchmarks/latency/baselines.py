@@ -10,9 +10,9 @@ from livekit.plugins import cartesia, openai, silero
 from llama_index.core import SimpleDirectoryReader, VectorStoreIndex
 
 from benchmarks.ingest_baseline import Embedding, default_splitter
+from benchmarks.latency.quoting import QuotingLLM
 from retrieval.models.embedders import LocalEmbedder
 from voice_agent.providers.piper import PiperTTS
-from voice_agent.providers.quoting import QuotingLLM
 from voice_agent.providers.whisper import FULL_WINDOW, WhisperSTT
 from voice_agent.runtime import Runtime
 from voice_agent.turn.prompt import instructions
@@ -61,19 +61,19 @@ class Baselines:
             tts=cartesia.TTS(model=settings.tts_model, **account),
         )
         return session, (Recipe if recipe else Agent)(
-            instructions=instructions(settings.persona), tools=[query_info]
+            instructions=instructions(runtime.playbook), tools=[query_info]
         )
 
     def local(self, runtime: Runtime) -> tuple[AgentSession[None], Agent]:
         """The product's own models and search, in the stock pipeline."""
         assert runtime.speech
-        query_info = runtime.query_info()
+        quoting = QuotingLLM(runtime.library)
         session = self._session(
             stt=WhisperSTT(runtime.speech.whisper, window=FULL_WINDOW),
-            llm=QuotingLLM(query_info),
+            llm=quoting,
             tts=PiperTTS(runtime.speech.piper),
         )
-        return session, Agent(instructions="", tools=[query_info.tool])
+        return session, Agent(instructions="", tools=[quoting.tool])
 
     def _session(self, **parts: Any) -> AgentSession[None]:
         """Both detectors are named only so that no audio can go to LiveKit Cloud."""

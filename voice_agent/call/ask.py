@@ -36,6 +36,7 @@ async def ask(
     filters: Filters | None = None,
     spoken: bool = False,
     aloud: bool = False,
+    origin: str | None = None,
 ) -> Reply:
     """Ask in text, or with a recording played in real time. `spoken` has Piper say a typed question."""
     if isinstance(question, str) and not question.strip():
@@ -47,7 +48,14 @@ async def ask(
         if isinstance(event, Answered) and not answered.done():
             answered.set_result(event.turn)
 
-    call = Call(runtime, on_event=on_event, filters=filters, history=history, listens=recording is not None)
+    call = Call(
+        runtime,
+        on_event=on_event,
+        filters=filters,
+        history=history,
+        listens=recording is not None,
+        origin=origin,
+    )
     microphone, speech = PushedInput() if recording else None, bytearray()
     speaker = PacedOutput(speech.extend) if recording or aloud else None
     try:
@@ -82,10 +90,10 @@ async def _recording(runtime: Runtime, question: str | Path) -> tuple[bytes, byt
 async def _play(
     call: Call, microphone: PushedInput, speech: bytes, tail: bytes, answered: asyncio.Future[Turn]
 ) -> None:
-    assert call.listener
-    call.listener.caller_holds_floor = True
+    assert call.hearing
+    call.hearing.hold_turn_open(True)
     await microphone.play(speech)
-    call.listener.caller_holds_floor = False
+    call.hearing.hold_turn_open(False)
     silence = asyncio.create_task(microphone.play(tail + bytes(2 * CALLER_RATE * _WORDS_DUE)))
     try:
         either: list[asyncio.Future[Any]] = [silence, answered]

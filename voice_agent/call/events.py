@@ -41,11 +41,18 @@ class Hush:
 
 
 @dataclass(frozen=True)
+class StaffJoined:
+    """A person has taken the call over, and the agent no longer listens."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Ended:
     reason: str
 
 
-Event = State | Line | Answering | Answered | Hush | Ended
+Event = State | Line | Answering | Answered | Hush | StaffJoined | Ended
 
 
 def turn_json(turn: Turn) -> dict[str, object]:
@@ -54,6 +61,7 @@ def turn_json(turn: Turn) -> dict[str, object]:
         "transcript": turn.question,
         "answer": turn.answer,
         "status": turn.status,
+        "topics": list(turn.topics),
         "passages": [
             {
                 "source": d.source,

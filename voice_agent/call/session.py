@@ -4,41 +4,33 @@ import asyncio
 import contextlib
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 
 from livekit import rtc
-from livekit.agents import NOT_GIVEN, AgentSession, TurnHandlingOptions, room_io, utils
+from livekit.agents import NOT_GIVEN, AgentSession, room_io, utils
 from livekit.agents.voice import SessionConnectOptions, SpeechHandle, TranscriptSynchronizer, io
 
 from retrieval.types import Filters, Message
-from telemetry.turn import Listening
-from voice_agent.audio.frames import CALLER_RATE, frame
-from voice_agent.call.agent import DocumentAgent
-from voice_agent.call.events import Answered, Ended, Event, State
-from voice_agent.call.ledger import Ledger
-from voice_agent.english import phrases
-from voice_agent.listening.activity import SharedVAD
-from voice_agent.listening.listener import Listener
-from voice_agent.listening.utterance import Utterance
-from voice_agent.providers.connections import Connections
-from voice_agent.providers.whisper import WhisperSTT
+from telemetry.summary import LIVE
+from telemetry.turn import Fault, Listening, Turn
+from voice_agent.audio.frames import CALLER_RATE
+from voice_agent.call import events
+from voice_agent.call.agent import DocumentAgent, NoModel
+from voice_agent.call.answering import Answering
+from voice_agent.call.keypad import Keypad
+from voice_agent.call.ledger import Ledger, Watchers
+from voice_agent.call.reply import Reply
+from voice_agent.call.timeouts import GRACE_SECONDS, until_timeout
+from voice_agent.call.transcript import Transcript
+from voice_agent.listening.hearing import TYPED_ONLY, Hearing
 from voice_agent.runtime import Runtime
-from voice_agent.speaking.transcript import Transcript
-from voice_agent.speaking.voice import Voice
-from voice_agent.turn.guard import clauses_of
+from voice_agent.turn.conversation import exchanges_of
+from voice_agent.turn.outcome import Outcome
+from voice_agent.turn.parts import Room
+from voice_agent.turn.tool_contract import LONGEST_QUERY
 
-# Left unnamed, turn detection and interruption would send the caller's audio to LiveKit Cloud.
-_TURNS: TurnHandlingOptions = {
-    "turn_detection": "stt",
-    "endpointing": {"min_delay": 0.0},
-    # Any voice pauses the answer. The listener then ends it for real words, or it resumes.
-    "interruption": {"mode": "vad", "min_duration": 0.1, "false_interruption_timeout": 0.1},
-    "preemptive_generation": {"preemptive_tts": True, "max_speech_duration": 30, "max_retries": 5},
-}
 _MOST_TYPED = 20
 """Lines in ten seconds that each cut off an answer."""
-_FAREWELL_SECONDS = 15
 
 
 class Call:
@@ -46,108 +38,140 @@ class Call:
         self,
         runtime: Runtime,
         *,
-        on_event: Callable[[Event], None],
+        on_event: Callable[[events.Event], None],
         call_id: str | None = None,
         caller_id: str = "",
         filters: Filters | None = None,
         history: Sequence[Message] = (),
         listens: bool = True,
         echo_warmup: float | None = None,
+        room: Room | None = None,
+        origin: str | None = None,
+        longest_minutes: float | None = None,
     ) -> None:
-        """`filters` narrow the operator's. It is deaf for its first `echo_warmup` seconds of speech."""
+        """`filters` narrow the operator's. It is deaf for its first `echo_warmup` seconds of speech.
+
+        A trial has an `origin` such as `desk`, which tags its traces and keeps it out of the list of calls.
+        """
         self.id = call_id or utils.shortuuid("call-")
-        self._settings, self._on_event = runtime.settings, on_event
-        self._ledger = Ledger(runtime, self.id, caller_id, self._on_turn)
-        self._connections = Connections(runtime)
+        self.is_leaving = False
+        self.last_heard = time.monotonic()
+        self._runtime, self._on_event, self._origin = runtime, on_event, origin or runtime.tracing.origin
+        self._longest = 60 * (longest_minutes or runtime.settings.max_call_minutes)
         self._tasks: set[asyncio.Task[None]] = set()
+        self._follow_up: asyncio.Task[None] | None = None
+        self._has_staff = False
         self._typed: deque[float] = deque(maxlen=_MOST_TYPED)
         self._unanswered = 0
         self._typing = asyncio.Lock()
+        self._keypad = Keypad(self.type)
         self._closing: asyncio.Task[None] | None = None
         self._closed = asyncio.Event()
-        self.is_leaving = False
         self._synchronizer: TranscriptSynchronizer | None = None
-        self._last_active = self._last_heard = time.monotonic()
 
-        query_info = runtime.query_info(filters)
-        self.listener: Listener | None = None
-        self._voice: Voice | None = None
-        hearing: dict[str, Any] = {"vad": None}
-        if speech := runtime.speech:
-            self._voice = Voice(
-                speech.piper, self._connections.synthesiser(), lambda *why: self._ledger.fault("tts", *why)
+        self._answering = answering = Answering(runtime, self.id, filters, room)
+        self._ledger = Ledger(
+            lambda conversation: answering.reply(conversation, aloud=self._is_aloud),
+            Watchers(self._on_committed, lambda turn: on_event(events.Answering(turn)), self._on_answered),
+            caller_id=caller_id,
+            earlier=exchanges_of(history),
+            keeps_audio=runtime.settings.trace_audio,
+        )
+        self.hearing: Hearing | None = None
+        if runtime.speech and listens:
+            self.hearing = Hearing(
+                self,
+                runtime.speech,
+                answering.hosted_speech,
+                runtime.settings,
+                runtime.extensions,
+                vocabulary=lambda: runtime.library.scoped(filters).vocabulary(),
+                interim_lag=runtime.interim_lag,
+                is_control_phrase=runtime.triage.is_control_phrase,
             )
-        if speech and listens:
-            whisper = WhisperSTT(speech.whisper, lambda: query_info.library().vocabulary())
-            hosted = self._connections.recogniser(query_info.library().vocabulary())
-            self.listener = Listener(self, whisper, hosted, runtime.interim_lag)
-            hearing = {"vad": SharedVAD(speech.vad, self.listener), "stt": hosted or whisper}
         self.session: AgentSession[None] = AgentSession(
-            **hearing,
-            llm=self._connections.answerer(query_info),
-            tts=self._voice.tts if self._voice else NOT_GIVEN,
-            turn_handling=_TURNS,
+            **(self.hearing.session_options if self.hearing else TYPED_ONLY),
+            llm=answering.model.hedge.model if answering.model else NoModel(),
+            tts=answering.voice.tts if answering.voice else NOT_GIVEN,
             tts_text_transforms=None,
             aec_warmup_duration=echo_warmup,
             user_away_timeout=None,
             # Every part has a fallback, so no number of failures is a reason to drop the caller.
             conn_options=SessionConnectOptions(max_unrecoverable_errors=2**31),
         )
-        scope = frozenset((filters or {}).items())
-        self._agent = DocumentAgent(
-            runtime, query_info, self._ledger, self.listener, self._voice, scope=scope, history=history
-        )
         self._ledger.watch(self.session)
-        self.session.on("agent_state_changed", lambda event: on_event(State(event.new_state)))
+        self.session.on("agent_state_changed", lambda event: on_event(events.State(event.new_state)))
         self.session.on("close", lambda event: self._close(event.reason.value))
+        if self._origin == LIVE:
+            runtime.desk.call_started(self.id, caller_id, room.name if room else "")
 
     async def start(
         self,
         *,
         room: rtc.Room | None = None,
+        caller: str | None = None,
         audio_in: io.AudioInput | None = None,
         audio_out: io.AudioOutput | None = None,
         greet: bool = True,
     ) -> None:
+        """In a `room`, it listens to the participant `caller`, or else to the first to come."""
         if not room:
             self._attach(audio_in, audio_out)
         options = room_io.RoomOptions(
             audio_input=room_io.AudioInputOptions(sample_rate=CALLER_RATE, frame_size_ms=20),
             text_input=room_io.TextInputOptions(text_input_cb=lambda _, line: self.type(line.text)),
+            participant_identity=caller or NOT_GIVEN,
         )
+        agent = DocumentAgent(self._ledger, self.hearing, self._runtime.extensions.tools)
         async with self._typing:
             # A recording would go to LiveKit Cloud, and a session host would let the room drive the session.
             await self.session.start(
-                self._agent, room=room or NOT_GIVEN, room_options=options, record=False, session_host=False
+                agent, room=room or NOT_GIVEN, room_options=options, record=False, session_host=False
             )
+            if self.hearing:
+                self.hearing.attach(self.session)
             if room:
                 # Speech that is interrupted before the caller has subscribed would mute the room for good.
                 await asyncio.shield(self.session.room_io.wait_for_ready())
             if greet and not self.is_leaving:
                 with contextlib.suppress(RuntimeError):  # The caller has hung up already.
-                    self._say(self._settings.greeting)
+                    self._say(self._runtime.playbook.greeting)
         if room or audio_in:
-            self._spawn(self._mind_the_time())
+            self._spawn(self._end_at_timeout())
 
     def type(self, text: str) -> None:
         now = time.monotonic()
         if self.agent_has_floor or self._unanswered:
             self._typed.append(now)
         if len(self._typed) == _MOST_TYPED and now - self._typed[0] < 10:
-            self._spawn(self.hang_up(phrases.TOO_FAST))
-        elif text.strip() and not self.is_leaving:
-            self._last_heard = now
+            self._spawn(self.hang_up(self._runtime.playbook.phrases.too_fast))
+        elif (words := text.strip()) and not (self.is_leaving or self._has_staff):
+            self.last_heard = now
             self._unanswered += 1
-            self._spawn(self._answer_typed(text.strip()))
+            # One character over the limit is enough for the turn to refuse it.
+            self._spawn(self._answer_typed(words[: LONGEST_QUERY + 1]))
+
+    def press(self, key: str) -> None:
+        """A key of a telephone's keypad."""
+        self.last_heard = time.monotonic()
+        self._keypad.press(key)
+
+    async def hand_to_staff(self, name: str) -> None:
+        """Introduces staff who have joined the room. From then on, the agent neither listens nor speaks."""
+        if self._has_staff or self.is_leaving:
+            return
+        self._has_staff = True
+        self._runtime.desk.staff_joined(self.id)
+        await utils.aio.cancel_and_wait(*filter(None, [self._follow_up]))
+        self.session.input.set_audio_enabled(False)
+        self._on_event(events.StaffJoined(name))
+        await self._say_over(self._runtime.playbook.phrases.staff_joined.format(name=name))
 
     async def hang_up(self, farewell: str | None = None, reason: str = "hung_up") -> None:
         if not self.is_leaving:
             self.is_leaving = True
             if farewell:
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(_FAREWELL_SECONDS):
-                        await self.session.interrupt(force=True)
-                        await self._say(farewell, interruptible=False)
+                await self._say_over(farewell)
             self._close(reason)
         await self.wait_closed()
 
@@ -169,15 +193,69 @@ class Call:
         if (speech := self.session.current_speech) and speech.allow_interruptions:
             speech.interrupt()
 
-    def heard(self, utterance: Utterance, model: str, fault: str) -> None:
-        self._last_heard = time.monotonic()
-        wav = frame(bytes(utterance.pcm), CALLER_RATE).to_wav_bytes() if self._settings.trace_audio else None
-        self._ledger.listening = Listening(utterance.start, utterance.speech_end, time.time(), model, wav)
+    def heard(self, listening: Listening, fault: str) -> None:
+        self.last_heard = time.monotonic()
+        self._ledger.heard(listening)
         if fault:
-            self._ledger.fault("stt", fault, model)
+            self._ledger.fault(Fault(time.time(), "stt", fault, listening.model))
 
     def overran(self) -> None:
-        self._say(phrases.TOO_LONG, interruptible=False)
+        self._say(self._runtime.playbook.phrases.too_long, interruptible=False)
+
+    # What the timeouts ask of it.
+
+    @property
+    def idle_timeout(self) -> float:
+        usual, last = self._runtime.settings.silence_seconds, self._ledger.last_outcome
+        return max(usual, last.idle_timeout or 0) if last else usual
+
+    @property
+    def is_busy(self) -> bool:
+        is_waiting = self._has_staff or bool(self._follow_up and not self._follow_up.done())
+        return is_waiting or self.agent_has_floor or self.session.user_state == "speaking"
+
+    def prompt(self) -> None:
+        self._say(self._runtime.playbook.phrases.still_there)
+
+    async def _end_at_timeout(self) -> None:
+        reason = await until_timeout(self, self._longest)
+        phrases = self._runtime.playbook.phrases
+        if not self._has_staff:
+            await self.hang_up(phrases.silent_goodbye if reason == "silence" else phrases.time_is_up, reason)
+
+    # What the ledger reports.
+
+    def _on_committed(self, turn: Turn) -> None:
+        if self._origin == LIVE:
+            self._runtime.tracing.begin(turn)
+
+    def _on_answered(self, turn: Turn, reply: Reply) -> None:
+        self._answering.learn_from(turn, reply, is_trial=self._origin != self._runtime.tracing.origin)
+        self._runtime.tracing.record(turn)
+        self._on_event(events.Answered(turn))
+        if reply.outcome and not self.is_leaving:
+            self._act_on(reply.outcome, was_heard=not turn.interrupted)
+
+    def _act_on(self, outcome: Outcome, *, was_heard: bool) -> None:
+        if outcome.ends_call and was_heard:
+            self._close("transferred" if outcome.status == "handed_over" else "goodbye")
+        elif outcome.follow_up and not self._has_staff:
+            if self._follow_up and self._follow_up is not asyncio.current_task():
+                self._follow_up.cancel()
+            self._follow_up = self._spawn(self._follow(outcome.follow_up))
+
+    async def _follow(self, follow_up: Callable[[], Awaitable[Outcome | None]]) -> None:
+        if not (outcome := await follow_up()):
+            return
+        if outcome.text:
+            await self.session.wait_for_idle()
+            self._ledger.said_unprompted(outcome)
+            await self._say(outcome.text)
+        self._act_on(outcome, was_heard=True)
+
+    @property
+    def _is_aloud(self) -> bool:
+        return self.session.output.audio is not None
 
     def _attach(self, audio_in: io.AudioInput | None, audio_out: io.AudioOutput | None) -> None:
         transcript = Transcript(self._on_event)
@@ -193,13 +271,30 @@ class Call:
             self.session.output.transcription = self._synchronizer.text_output
 
     def _say(self, text: str, *, interruptible: bool = True) -> SpeechHandle:
-        async def clauses() -> AsyncIterator[str]:
-            for clause in clauses_of(text):
-                yield clause
+        """Words that answer no turn, such as the greeting."""
+        speech = self._answering.speech(
+            lambda *why: self._ledger.fault(Fault(time.time(), "tts", *why)), aloud=self._is_aloud
+        )
+        speech.say(text, is_last=True)
+        speech.end_stretch()
 
-        speech = self.session.say(clauses(), allow_interruptions=interruptible, add_to_chat_ctx=False)
-        self._ledger.stock_phrase(text)
-        return speech
+        async def release(handle: SpeechHandle) -> None:
+            try:
+                await handle.wait_for_playout()
+                speech.keep_recording()
+            finally:
+                await speech.aclose()
+
+        sound = speech.sound() if speech.stretches else NOT_GIVEN
+        handle = self.session.say(text, audio=sound, allow_interruptions=interruptible, add_to_chat_ctx=False)
+        self._spawn(release(handle))
+        return handle
+
+    async def _say_over(self, text: str) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(GRACE_SECONDS):
+                await self.session.interrupt(force=True)
+                await self._say(text, interruptible=False)
 
     async def _answer_typed(self, text: str) -> None:
         async with self._typing:
@@ -209,34 +304,11 @@ class Call:
                 self.session.generate_reply(user_input=text)
             self._unanswered -= 1
 
-    def _on_turn(self, event: Event) -> None:
-        self._on_event(event)
-        if isinstance(event, Answered) and self._ledger.caller_said_goodbye:
-            self._close("goodbye")
-
-    async def _mind_the_time(self) -> None:
-        """One prompt after a long silence, then a goodbye; and a goodbye at the limit on a call's length."""
-        patience = self._settings.silence_seconds
-        limit = time.monotonic() + 60 * self._settings.max_call_minutes
-        prompted = 0.0
-        while True:
-            await asyncio.sleep(min(1.0, patience / 4))
-            now = time.monotonic()
-            busy = self.agent_has_floor or self.session.user_state == "speaking"
-            if now > limit + (_FAREWELL_SECONDS if busy else 0):
-                await self.hang_up(phrases.TIME_IS_UP, "time_limit")
-            elif busy:
-                self._last_active = now
-            elif now - max(self._last_active, self._last_heard) > patience:
-                if prompted > self._last_heard:
-                    await self.hang_up(phrases.SILENT_GOODBYE, "silence")
-                prompted = now
-                self._say(phrases.STILL_THERE)
-
-    def _spawn(self, job: Coroutine[None, None, None]) -> None:
+    def _spawn(self, job: Coroutine[None, None, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(job)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
 
     def _close(self, reason: str) -> None:
         self.is_leaving = True
@@ -244,12 +316,13 @@ class Call:
 
     async def _release(self, reason: str) -> None:
         try:
+            self._keypad.cancel()
             await utils.aio.cancel_and_wait(*self._tasks)
             await self.session.aclose()
-            self._ledger.close()
-            for part in (self._synchronizer, self._voice, self._connections):
+            for part in (self._ledger, self._synchronizer, self.hearing, self._answering):
                 if part:
                     await part.aclose()
         finally:
+            self._runtime.desk.call_ended(self.id, reason)
             self._closed.set()
-            self._on_event(Ended(reason))
+            self._on_event(events.Ended(reason))

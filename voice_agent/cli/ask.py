@@ -47,7 +47,7 @@ def ask(
     if save:
         _check_destination(save, audio, batch)
 
-    from voice_agent import ask as asking
+    from voice_agent.call import ask as asking
     from voice_agent.cli.display import quiet_logs
     from voice_agent.runtime import Runtime
 

@@ -13,9 +13,11 @@ from retrieval.models.reranker import Reranker
 from telemetry.errors import TelemetryError
 from telemetry.tracing import Tracing
 from voice_agent.audio.device import NoSoundDevice, sound_device_names
+from voice_agent.checking.checker import Checker
 from voice_agent.errors import VoiceRagError
-from voice_agent.providers.checks import Finding, check_providers
-from voice_agent.runtime import Runtime, SpeechModels
+from voice_agent.providers.embedded import SpeechModels
+from voice_agent.providers.failures import Finding
+from voice_agent.runtime import Runtime
 from voice_agent.sample import sample_settings
 from voice_agent.serving.up.livekit_server import PROGRAM
 from voice_agent.serving.web.tokens import LiveKit
@@ -28,7 +30,7 @@ class _Optional(VoiceRagError):
 
 def diagnose(settings: Settings) -> Iterator[Finding]:
     runtime = Runtime(settings)
-    yield from asyncio.run(check_providers(runtime, speech=True))
+    yield from asyncio.run(runtime.check_providers(speech=True))
     if not runtime.has_model:
         yield Finding("Answer", "ok", "the quoting answerer; set OPENAI_API_KEY for GPT")
     checks: dict[str, Callable[[Settings], str]] = {
@@ -51,7 +53,9 @@ def check_embedded_models(settings: Settings) -> str:
     speech, search = SpeechModels.load(settings), sample_settings(settings)
     LocalEmbedder(search.embedding_model).close()
     Reranker(search.reranker_model)
+    Checker.load(settings)
     names = [speech.whisper.name, speech.piper.name, search.embedding_model, search.reranker_model]
+    names.append(settings.entailment_model)
     return ", ".join([*names, "Tesseract" if ocr_folder() else f"but {MISSING}"])
 
 

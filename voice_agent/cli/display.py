@@ -6,7 +6,6 @@ from pathlib import PurePath
 
 from retrieval.types import Passage
 from telemetry.turn import Document, Turn
-from voice_agent.turn.citation import most_cited
 
 _STAGES = {"transcript": "hearing", "search": "search", "llm": "answer", "speech": "speech"}
 
@@ -36,7 +35,7 @@ def place(passage: Passage | Document) -> str:
 def footnotes(turn: Turn) -> list[str]:
     notes = []
     if turn.status == "answered" and (documents := turn.documents):
-        notes.append(f"Source: {place(documents[most_cited(turn.answer, [d.text for d in documents])])}")
+        notes.append(f"Source: {place(documents[0])}")
     for fault in turn.faults:
         notes.append(
             printable(

@@ -1,5 +1,8 @@
 """A provider's failure in a few words, for traces and messages."""
 
+from dataclasses import dataclass
+from typing import Literal
+
 from livekit.agents import APIStatusError, APITimeoutError
 
 _STATUS = {
@@ -9,6 +12,14 @@ _STATUS = {
     404: "the model is unknown or retired",
     429: "rate limited",
 }
+
+
+@dataclass(frozen=True)
+class Finding:
+    part: str
+    verdict: Literal["ok", "warning", "failed"]
+    """An outage is a warning, since the embedded part covers for it. A wrong setting has failed."""
+    detail: str
 
 
 def cause_of(error: BaseException) -> str:

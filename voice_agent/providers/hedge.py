@@ -1,29 +1,22 @@
-"""A hosted model with a watch on it: late requests are doubled, hung ones fail, and all are recorded."""
+"""Hedged requests to a chat model: a late one is sent a second time, and a hung one fails."""
 
 import asyncio
 import time
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from livekit.agents import (
-    DEFAULT_API_CONNECT_OPTIONS,
-    APIConnectionError,
-    APIConnectOptions,
-    APIStatusError,
-    APITimeoutError,
-    llm,
-    utils,
-)
+from livekit.agents import APIConnectionError, APIConnectOptions, APIStatusError, APITimeoutError, llm, utils
 
 from voice_agent.providers.failures import cause_of
 from voice_agent.providers.pace import Pace
-from voice_agent.turn.draft import DRAFT, Request
 
-_LATE, _HUNG = 2.0, 3.0
-"""Multiples of the usual wait for a first token. Under 2% of a healthy provider's requests are late."""
-_STALLED = 0.7
-"""The longest gap within a reply, as a share of the wait for its start."""
-_STRAGGLER = APIConnectOptions(max_retry=0, timeout=60)
+_HEDGE_AFTER, _HUNG_AFTER = 2.0, 3.0
+"""Multiples of the usual wait for a first token. Under 2% of a healthy provider's requests are hedged."""
+_LONGEST_GAP = 0.7
+"""Within a reply, as a share of the wait for its start."""
+_MOST_PROBES = 4
+_ONE_TRY = APIConnectOptions(max_retry=0, timeout=60)
 
 
 @dataclass
@@ -35,123 +28,170 @@ class ModelHealth:
     first_token: Pace = field(default_factory=lambda: Pace(guess=0.8))
     rests_until: float = 0.0
     """From `Retry-After`, on the monotonic clock."""
-    last_failure: str = ""
+    reasons_first: bool = False
+    """It opens its replies with reasoning that only a closing tag marks."""
 
     @property
     def deadline(self) -> float:
-        return max(self.patience, _HUNG * self.first_token.usual)
+        return max(self.patience, _HUNG_AFTER * self.first_token.usual)
 
 
-class WatchedLLM(llm.LLM[None]):
+@dataclass(frozen=True)
+class Request:
+    """One finished or abandoned request, whether or not its reply was used."""
+
+    model: str
+    provider: str
+    prompt: llm.ChatContext
+    start: float
+    first_token: float | None
+    end: float
+    output: str
+    usage: llm.CompletionUsage | None
+    error: str
+    used: bool
+
+
+class ModelFailed(Exception):
+    """Its message is the cause, in a few words."""
+
+
+class Hedge:
+    """One call's model. After a hang, replies fail at once until a probe in the background gets an answer."""
+
     def __init__(self, model: llm.LLM[Any], health: ModelHealth) -> None:
-        super().__init__()
-        self.inner, self.health = model, health
-        self.streams: set[llm.LLMStream] = set()
-        self.straggler: asyncio.Task[None] | None = None
+        self.model, self.health = model, health
+        self.is_hung = False
+        self._probes: set[asyncio.Task[None]] = set()
 
-    @property
-    def model(self) -> str:
-        return self.inner.model
-
-    @property
-    def provider(self) -> str:
-        return self.inner.provider
-
-    def prewarm(self, *, loop: asyncio.AbstractEventLoop | None = None) -> None:
-        self.inner.prewarm(loop=loop)
-
-    def chat(
+    def ask(
         self,
-        *,
-        chat_ctx: llm.ChatContext,
-        tools: list[llm.Tool] | None = None,
-        conn_options: APIConnectOptions = DEFAULT_API_CONNECT_OPTIONS,
-        **options: Any,
-    ) -> llm.LLMStream:
-        return _Race(self, chat_ctx, tools or [], options)
+        prompt: llm.ChatContext,
+        tools: Sequence[llm.Tool],
+        tool_choice: llm.ToolChoice,
+        on_request: Callable[[Request], None],
+    ) -> HedgedReply:
+        def send() -> llm.LLMStream:
+            return self.model.chat(
+                chat_ctx=prompt, tools=list(tools), tool_choice=tool_choice, conn_options=_ONE_TRY
+            )
+
+        return HedgedReply(self, send, on_request)
+
+    def keep_as_probe(self, attempt: asyncio.Task[None]) -> None:
+        """If it answers after all, the provider is slow and not down, and its deadline grows."""
+        if len(self._probes) >= _MOST_PROBES:
+            attempt.cancel()
+        self._probes.add(attempt)
+        attempt.add_done_callback(self._probes.discard)
 
     async def aclose(self) -> None:
-        """Also ends the fallback adapter's recovery probe, which would outlive the call."""
-        await asyncio.gather(*(stream.aclose() for stream in list(self.streams)))
-        await utils.aio.cancel_and_wait(*filter(None, [self.straggler]))
-        await self.inner.aclose()
+        await utils.aio.cancel_and_wait(*self._probes)
+        await self.model.aclose()
 
 
-class _Race(llm.LLMStream):
-    _llm: WatchedLLM
+class HedgedReply:
+    """Starts at once. Yields the chunks of whichever attempt answers first, or raises `ModelFailed`."""
 
     def __init__(
-        self, model: WatchedLLM, chat: llm.ChatContext, tools: list[llm.Tool], options: dict[str, Any]
+        self, hedge: Hedge, send: Callable[[], llm.LLMStream], on_request: Callable[[Request], None]
     ) -> None:
-        super().__init__(model, chat_ctx=chat, tools=tools, conn_options=APIConnectOptions(max_retry=0))
-        self._options = options
-        self._winner: Request | None = None
-        self._given_up = False
+        self._hedge, self._send, self._on_request = hedge, send, on_request
+        self._attempts: list[asyncio.Task[None]] = []
+        self._winner: asyncio.Task[None] | None = None
+        self._requests: list[Request] = []
+        self._is_read = self._given_up = False
         self._news: asyncio.Queue[llm.ChatChunk | Exception | None] = asyncio.Queue()
+        self._loop = asyncio.get_running_loop()
+        self._start = self._loop.time()
+        if time.monotonic() < hedge.health.rests_until:
+            self._news.put_nowait(APIStatusError("waiting out Retry-After", status_code=429))
+        elif hedge.is_hung:
+            self._give_up()
+            self._news.put_nowait(APITimeoutError())
+        else:
+            self._attempt()
 
-    async def _run(self) -> None:
-        watched, health = self._llm, self._llm.health
-        attempts: list[asyncio.Task[None]] = []
-        watched.streams.add(self)
-        try:
-            if time.monotonic() < health.rests_until:
-                raise APIStatusError("waiting out Retry-After", status_code=429)
-            attempts.append(asyncio.create_task(self._attempt()))
-            deadline = health.deadline
-            late = min(max(_LATE * health.first_token.usual, deadline / 2), deadline)
-            try:
-                news = await self._next(late)
-            except APITimeoutError:
-                attempts.append(asyncio.create_task(self._attempt()))
-                news = await self._next(deadline - late)
-            while news:
-                self._event_ch.send_nowait(news)
-                news = await self._next(_STALLED * deadline)
-        except Exception as error:
-            self._given_up = True
-            if attempts and not self._winner and (not watched.straggler or watched.straggler.done()):
-                # If it answers after all, the provider is slow and not down, and its deadline grows.
-                watched.straggler = attempts.pop(0)
-            health.last_failure = cause_of(error)
-            raise
-        finally:
-            watched.streams.discard(self)
-            await utils.aio.cancel_and_wait(*attempts)
+    async def __aiter__(self) -> AsyncIterator[llm.ChatChunk]:
+        self._is_read = True
+        deadline = self._hedge.health.deadline
+        news = await self._first_news(deadline)
+        while news:
+            if isinstance(news, Exception):
+                raise ModelFailed(cause_of(news)) from news
+            yield news
+            news = await self._news_by(self._loop.time() + _LONGEST_GAP * deadline)
 
-    async def _next(self, seconds: float) -> llm.ChatChunk | None:
-        try:
-            async with asyncio.timeout(seconds):
-                news = await self._news.get()
-        except TimeoutError:
-            raise APITimeoutError() from None
-        if isinstance(news, Exception):
-            raise news
+    async def aclose(self) -> None:
+        """Reports each attempt that has ended, or that this ends."""
+        await utils.aio.cancel_and_wait(*self._attempts)
+        while self._requests:
+            request = self._requests.pop(0)
+            self._on_request(replace(request, used=request.used and self._is_read))
+
+    async def _first_news(self, deadline: float) -> llm.ChatChunk | Exception | None:
+        late = min(max(_HEDGE_AFTER * self._hedge.health.first_token.usual, deadline / 2), deadline)
+        news = await self._news_by(self._start + late)
+        if isinstance(news, TimeoutError):
+            self._attempt()
+            news = await self._news_by(self._start + deadline)
+        if isinstance(news, TimeoutError):
+            self._hedge.is_hung = True
+            self._give_up()
         return news
 
-    async def _attempt(self) -> None:
-        model = self._llm.inner
-        request = Request(model.model, model.provider, self.chat_ctx)
-        if draft := DRAFT.get(None):
-            draft.requests.append(request)
+    async def _news_by(self, when: float) -> llm.ChatChunk | Exception | None:
         try:
-            async with model.chat(
-                chat_ctx=self.chat_ctx, tools=self.tools, conn_options=_STRAGGLER, **self._options
-            ) as stream:
-                async for chunk in stream:
-                    request.note(chunk)
-                    if request.first_chunk is chunk:
-                        self._llm.health.first_token.note(time.time() - request.start)
-                        if self._winner or self._given_up:
-                            return
-                        self._winner = request
-                    if self._winner is request:
-                        self._news.put_nowait(chunk)
-            if request.first_chunk is None:
+            async with asyncio.timeout_at(when):
+                return await self._news.get()
+        except TimeoutError as timeout:
+            return timeout
+
+    def _give_up(self) -> None:
+        """The first attempt goes on as a probe, beside a new one in case its connection is dead."""
+        self._given_up = True
+        if self._attempts:
+            self._hedge.keep_as_probe(self._attempts.pop(0))
+        self._attempt()
+        self._hedge.keep_as_probe(self._attempts.pop())
+
+    def _attempt(self) -> None:
+        self._attempts.append(asyncio.create_task(self._read_attempt()))
+
+    async def _read_attempt(self) -> None:
+        me, hedge = asyncio.current_task(), self._hedge
+        start, sent_at = time.time(), self._loop.time()
+        first_token, usage, output, error = None, None, "", ""
+        stream = self._send()
+        try:
+            async for chunk in stream:
+                usage, output = chunk.usage or usage, output + _written(chunk)
+                if first_token is None and chunk.has_response():
+                    first_token, hedge.is_hung = time.time(), False
+                    hedge.health.first_token.note(self._loop.time() - sent_at)
+                    if self._winner or self._given_up:
+                        return
+                    self._winner = me
+                if self._winner is me:
+                    self._news.put_nowait(chunk)
+            if first_token is None:
                 raise APIConnectionError("the reply was empty")
             self._news.put_nowait(None)
-        except Exception as error:
-            request.error = cause_of(error)
-            if self._winner in (None, request):
-                self._news.put_nowait(error)
+        except Exception as failure:
+            error = cause_of(failure)
+            if self._winner in (None, me):
+                self._news.put_nowait(failure)
         finally:
-            request.finish()
+            model, used = hedge.model, self._winner is me
+            times = start, first_token, time.time()
+            self._requests.append(
+                Request(model.model, model.provider, stream.chat_ctx, *times, output, usage, error, used)
+            )
+            await stream.aclose()
+
+
+def _written(chunk: llm.ChatChunk) -> str:
+    if not chunk.delta:
+        return ""
+    calls = (f"{call.name}({call.arguments})" for call in chunk.delta.tool_calls)
+    return (chunk.delta.content or "") + "".join(calls)

@@ -12,6 +12,7 @@ from livekit.agents import DEFAULT_API_CONNECT_OPTIONS, APIConnectOptions, tts, 
 
 from retrieval.model_cache import fetch, prepared
 from voice_agent.audio.frames import SPEECH_RATE, resample
+from voice_agent.english.pronounce import spoken
 from voice_agent.errors import UsageError
 
 _AUDIBLE = 0.02
@@ -105,7 +106,7 @@ class _Synthesis(tts.ChunkedStream):
             request_id=utils.shortuuid(), sample_rate=SPEECH_RATE, num_channels=1, mime_type="audio/pcm"
         )
         piper = self._tts.piper
-        pcm = await asyncio.wrap_future(piper.queue.submit(piper.speak, self.input_text))
+        pcm = await asyncio.wrap_future(piper.queue.submit(piper.speak, spoken(self.input_text)))
         # LiveKit takes no audio for a failure, and a piece of bare punctuation has none.
         output_emitter.push(pcm or bytes(SPEECH_RATE // 25))
         output_emitter.flush()

@@ -10,20 +10,27 @@ from dotenv.parser import parse_stream
 from pydantic import SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
-from evaluation.questions import read_text
 from evaluation.settings import EvaluationSettings
 from retrieval.settings import RetrievalSettings
-from telemetry.redaction import mask_logs
 from telemetry.settings import TelemetrySettings
 from voice_agent.errors import UsageError
 from voice_agent.settings.call import CallSettings
+from voice_agent.settings.check import CheckSettings
+from voice_agent.settings.desk import DeskSettings
 from voice_agent.settings.web import WebSettings
 
 PREFIX = "VOICE_RAG_"
 
 
 class Settings(
-    BaseSettings, EvaluationSettings, WebSettings, TelemetrySettings, RetrievalSettings, CallSettings
+    BaseSettings,
+    EvaluationSettings,
+    DeskSettings,
+    CheckSettings,
+    WebSettings,
+    TelemetrySettings,
+    RetrievalSettings,
+    CallSettings,
 ):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
@@ -39,7 +46,7 @@ def variable(field: str) -> str:
 
 
 def load_settings() -> Settings:
-    """The environment wins over `.env`. From here on, no log line of the process shows a key."""
+    """The environment wins over `.env`."""
     given = _read_file(Path(".env")) | {name: value for name, value in os.environ.items() if value}
     known = [variable(field) for field in Settings.model_fields]
     for name, value in given.items():
@@ -61,14 +68,16 @@ def load_settings() -> Settings:
     except SettingsError as error:
         field = next(field for field in Settings.model_fields if f'"{field}"' in str(error))
         raise UsageError(f"{variable(field)} is wrong: write it as JSON.") from None
-    mask_logs(settings.secrets, content=settings.trace_content)
     return settings
 
 
 def _read_file(path: Path) -> dict[str, str]:
     if not path.is_file():
         return {}
-    text = read_text(path)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8: save it again with that encoding.") from None
     seen: dict[str, str] = {}
     for binding in parse_stream(io.StringIO(text, newline=None)):
         written = binding.original.string

@@ -1,46 +1,48 @@
 """Answers that one caller's question earned and another caller may be given."""
 
+import re
+import secrets
 import threading
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 
 from cachetools import TTLCache
 
 from retrieval.types import Evidence
-from voice_agent.english.utterance import content_key
+from voice_agent.english.utterance import content_key, has_caller_detail
 
-_MOST_BYTES = 64 * 2**20
-_LEAST_BYTES = 2**16
-"""What any answer counts for, which keeps the store to a thousand of them."""
+_MOST_ANSWERS = 1000
 _LONGEST_KEPT = 24 * 3600
 """Seconds. An answer may depend on the date, as between two versions of a policy."""
 
-AnswerKey = tuple[Hashable, ...]
+Key = tuple[Hashable, ...]
 
 
 @dataclass(frozen=True)
 class Answer:
+    key: Key
     text: str
-    audio: bytes
-    """Empty if it was only ever written."""
-    voice: str
+    source: str
+    """The id of the passage that it came from."""
+    id: str = field(default_factory=lambda: secrets.token_hex(16))
 
 
-def answer_key(question: str, evidence: Evidence, circumstances: Hashable) -> AnswerKey:
-    """Equal only for the same content words, index generation, best passage, filter and persona."""
+def key_for(caller_said: Sequence[str], evidence: Evidence, circumstances: Hashable) -> Key | None:
+    """None where the right answer may depend on this caller, or on what the call has been about."""
+    question = caller_said[-1]
+    if evidence.status != "found" or evidence.used_history or any(map(has_caller_detail, caller_said)):
+        return None
+    if not re.fullmatch(r"[A-Za-z0-9 .,?!'’$%()-]+", question):
+        return None
     return (content_key(question), evidence.generation, evidence.passages[0].id, circumstances)
 
 
 class AnswerStore:
-    """In memory, bounded, and shared by the calls of one process, which all have the same models."""
-
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._answers: TTLCache[AnswerKey, Answer] = TTLCache(
-            _MOST_BYTES, _LONGEST_KEPT, getsizeof=lambda answer: max(len(answer.audio), _LEAST_BYTES)
-        )
+        self._answers: TTLCache[Key, Answer] = TTLCache(_MOST_ANSWERS, _LONGEST_KEPT)
 
-    def get(self, key: AnswerKey) -> Answer | None:
+    def get(self, key: Key) -> Answer | None:
         with self._lock:
             return self._answers.get(key)
 
@@ -49,6 +51,6 @@ class AnswerStore:
         with self._lock:
             return any(key[0] == words for key in self._answers)
 
-    def keep(self, key: AnswerKey, answer: Answer) -> None:
+    def keep(self, answer: Answer, call_id: str) -> None:
         with self._lock:
-            self._answers[key] = answer
+            self._answers[answer.key] = answer

@@ -2,14 +2,16 @@ import asyncio
 import copy
 import functools
 import gc
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack, closing
 
 import pytest
 
 from tests.fakes import clips
 from tests.fakes.server import Providers
 from tests.voice_agent.call.line import Line
+from voice_agent.checking.checker import Checker
 from voice_agent.extensions import Extensions
+from voice_agent.playbook.source import PlaybookSource
 from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.settings.call import CallSettings
@@ -38,11 +40,14 @@ def runtime_for(models, providers):
         chosen = CallSettings.model_validate(keys | settings).model_dump(exclude_unset=True)
         runtime.settings = models.settings.model_copy(update=settings | chosen)
         runtime.extensions = extensions or Extensions()
+        runtime.checker = Checker.load(runtime.settings) if runtime.has_model else None
+        runtime.playbooks = sources.enter_context(closing(PlaybookSource(runtime.settings)))
         runtime.forget()
         runtime.interim_lag.note(providers.ink.profile.interim)
         return runtime
 
-    return build
+    with ExitStack() as sources:
+        yield build
 
 
 @pytest.fixture(scope="package")

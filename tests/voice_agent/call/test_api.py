@@ -13,7 +13,6 @@ from tests.voice_agent.call.line import ESCROW
 from voice_agent.api import Extensions, UsageError, ask
 from voice_agent.extensions import load_extensions
 from voice_agent.providers.piper import PiperTTS
-from voice_agent.providers.quoting import QuotingLLM
 from voice_agent.providers.whisper import WhisperSTT
 
 
@@ -40,15 +39,14 @@ async def test_any_livekit_plugin_can_take_a_stage(dial, runtime_for, providers,
     assert turn.status == "answered" and providers.gpt.requests and line.caller.heard
 
 
-async def test_query_info_serves_an_agent_of_your_own(models):
+async def test_query_info_serves_an_agent_of_your_own(models, providers):
     query_info = models.query_info()
-    async with AgentSession(
-        llm=QuotingLLM(query_info), vad=None, turn_handling={"turn_detection": "manual"}
-    ) as session:
+    model = openai.LLM(model="gpt-5.6-luna", api_key=KEY, base_url=f"{providers.url}/v1")
+    async with AgentSession(llm=model, vad=None, turn_handling={"turn_detection": "manual"}) as session:
         await session.start(Agent(instructions="", tools=[query_info.tool]))
         result = await session.run(user_input=ESCROW)
     result.expect.next_event().is_function_call(name="query_info")
-    assert "property taxes" in result.events[-1].item.text_content
+    assert "property taxes" in result.events[1].item.output
 
 
 async def test_a_typed_question_can_be_asked_through_speech(runtime_for):

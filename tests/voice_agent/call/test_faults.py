@@ -9,7 +9,7 @@ from retrieval.library import Library
 from tests.fakes.profiles import PROMPT
 from tests.voice_agent.call.line import ESCROW, POINTS
 from voice_agent.audio.frames import SPEECH_RATE
-from voice_agent.english import phrases
+from voice_agent.english.phrases import Phrases
 from voice_agent.providers.pace import Pace
 
 TWO_SENTENCES = "An escrow account holds part of each monthly payment. It pays your property taxes when due."
@@ -71,7 +71,7 @@ async def test_malformed_arguments_leave_gpt_the_passages_already_found(dial, ru
 async def test_a_reply_that_runs_on_is_ended(dial, runtime_for, providers):
     providers.gpt.script = ["It is an account. " * 2000]
     turn = await (await dial(runtime_for("OPENAI"), typed=True)).type(ESCROW)
-    assert len(turn.answer) < 2000 and phrases.READING_INSTEAD in turn.answer
+    assert len(turn.answer) < 2000 and Phrases.reading_instead in turn.answer
     assert [fault.cause for fault in turn.faults] == ["the reply ran on"]
 
 
@@ -127,7 +127,7 @@ async def test_an_outage_of_the_index_never_sounds_like_a_gap_in_the_documents(
     healthy, runtime.library = runtime.library, Library.open(runtime.settings)
     line = await dial(runtime, typed=True)
     turn = await line.type(ESCROW)
-    assert (turn.status, turn.answer) == ("unavailable", phrases.CANNOT_REACH_DOCUMENTS)
+    assert (turn.status, turn.answer) == ("unavailable", Phrases.cannot_reach_documents)
     assert [fault.stage for fault in turn.faults] == ["retrieval"]
     runtime.library.close()
     runtime.library = healthy
@@ -138,5 +138,5 @@ async def test_a_bug_in_a_turn_gets_an_apology_and_the_call_goes_on(dial, runtim
     line = await dial(runtime_for(), typed=True)
     with monkeypatch.context() as patch:
         patch.setattr(Library, "search", None)
-        assert (await line.type(ESCROW)).answer == phrases.WENT_WRONG
+        assert (await line.type(ESCROW)).answer == Phrases.went_wrong
     assert (await line.type(ESCROW)).status == "answered"

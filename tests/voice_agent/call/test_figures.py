@@ -2,7 +2,7 @@
 
 import pytest
 
-from voice_agent.english import phrases
+from voice_agent.english.phrases import Phrases
 
 FEE = "How much is the escrow waiver fee?"
 
@@ -11,7 +11,7 @@ FEE = "How much is the escrow waiver fee?"
 async def test_an_unsupported_figure_is_replaced_by_the_passage(dial, runtime_for, providers, wrong):
     providers.gpt.script = [f"If you waive escrow, the fee is {wrong}, paid at closing."]
     turn = await (await dial(runtime_for("OPENAI", "CARTESIA"))).type(FEE)
-    assert turn.answer.startswith(f"If you waive escrow, sorry. {phrases.READING_INSTEAD}")
+    assert turn.answer.startswith(f"If you waive escrow, sorry. {Phrases.reading_instead}")
     assert "$300" in turn.answer and wrong not in turn.answer
     said = " ".join(providers.sonic.spoken)
     assert "three hundred dollars" in said and "fifty" not in said

@@ -9,7 +9,7 @@ from livekit.agents import function_tool
 from tests.fakes.openai import Call
 from tests.voice_agent.call.line import ESCROW, POINTS
 from voice_agent.call import events
-from voice_agent.english import phrases
+from voice_agent.english.phrases import Phrases
 from voice_agent.extensions import Extensions
 from voice_agent.listening import listener
 
@@ -76,27 +76,27 @@ async def test_noise_gives_no_question_and_silence_one_prompt_then_goodbye(dial,
     await line.caller.say(np.random.default_rng(0).normal(0, 3000, 12_000).astype(np.int16).tobytes())
     assert (await line.until(lambda event: isinstance(event, events.Ended))).reason == "silence"
     lines = [event.text for event in line.events if isinstance(event, events.Line) and event.final]
-    assert lines == ["Welcome.", phrases.STILL_THERE, phrases.SILENT_GOODBYE]
+    assert lines == ["Welcome.", Phrases.still_there, Phrases.silent_goodbye]
 
 
 async def test_a_call_ends_with_a_goodbye_at_its_limit(dial, runtime_for):
     line = await dial(runtime_for("CARTESIA", max_call_minutes=0.001))
     assert (await line.until(lambda event: isinstance(event, events.Ended))).reason == "time_limit"
-    assert await line.says(phrases.TIME_IS_UP)
+    assert await line.says(Phrases.time_is_up)
 
 
 async def test_an_endless_utterance_is_refused(dial, runtime_for, monkeypatch):
     monkeypatch.setattr(listener, "LONGEST_UTTERANCE", 0)
     line = await dial(runtime_for())
     await line.say("I would like to tell you the whole long story of my house.")
-    assert await line.says(phrases.TOO_LONG)
+    assert await line.says(Phrases.too_long)
 
 
 async def test_a_flood_of_typed_lines_ends_the_call(dial, runtime_for):
     line = await dial(runtime_for("OPENAI"), typed=True)
     for _ in range(200):
         line.call.type(ESCROW)
-    assert await line.says(phrases.TOO_FAST)
+    assert await line.says(Phrases.too_fast)
 
 
 async def test_hanging_up_in_mid_answer_still_records_the_turn(dial, runtime_for):

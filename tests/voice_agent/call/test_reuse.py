@@ -8,7 +8,6 @@ from ingest.sync import sync
 from retrieval.types import Message
 from tests.voice_agent.call.line import ESCROW, POINTS
 from voice_agent.api import Runtime, Settings, ask
-from voice_agent.turn.reuse import Answer, AnswerStore
 
 FHA = "What is the minimum down payment for an FHA loan?"
 
@@ -61,13 +60,6 @@ async def test_a_fallbacks_answer_is_not_kept(dial, runtime_for, providers):
     await (await dial(runtime, typed=True)).type(ESCROW)
     providers.mend()
     assert not (await (await dial(runtime, typed=True)).type(ESCROW)).reused
-
-
-def test_the_store_forgets_the_oldest_answers_when_full():
-    store = AnswerStore()
-    for number in range(100):
-        store.keep((number,), Answer("text", bytes(2**20), "voice"))
-    assert store.get((0,)) is None and store.get((99,))
 
 
 async def test_new_documents_replace_the_sample_and_a_change_ends_reuse(tmp_path):

@@ -3,7 +3,6 @@
 import datetime
 
 import pytest
-
 from voice_agent.providers.checks import check_providers
 
 SOON = str(datetime.date.today() + datetime.timedelta(days=12))

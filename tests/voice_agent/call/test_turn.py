@@ -10,7 +10,7 @@ from tests.hearing import assert_says
 from tests.voice_agent.call.line import ESCROW, POINTS
 from voice_agent.audio.frames import CALLER_RATE, SPEECH_RATE, resample
 from voice_agent.call import events
-from voice_agent.english import phrases
+from voice_agent.english.phrases import Phrases
 
 
 async def test_embedded_parts_answer_aloud_from_the_documents(dial, runtime_for, models):
@@ -100,7 +100,7 @@ async def test_gpt_cannot_widen_the_operators_filter(dial, runtime_for, provider
 async def test_a_question_outside_the_documents_is_declined(dial, runtime_for, providers, hosted):
     providers.gpt.script = ["Boil the pasta in salted water."]
     turn = await (await dial(runtime_for(*hosted), typed=True)).type("How do I cook spaghetti?")
-    assert (turn.status, turn.answer) == ("declined", phrases.NOT_IN_DOCUMENTS)
+    assert (turn.status, turn.answer) == ("declined", Phrases.not_found)
 
 
 async def test_small_talk_gets_natural_replies_and_goodbye_ends_the_call(dial, runtime_for):
@@ -123,7 +123,7 @@ async def test_a_yes_to_the_models_question_goes_to_the_model(dial, runtime_for,
 
 async def test_an_overlong_question_is_refused_without_a_search(dial, runtime_for):
     turn = await (await dial(runtime_for(), typed=True)).type("escrow " * 5000)
-    assert (turn.answer, turn.tool_calls) == (phrases.TOO_LONG, ())
+    assert (turn.answer, turn.tool_calls) == (Phrases.too_long, ())
 
 
 async def test_audio_is_recorded_only_when_asked_for(dial, runtime_for):
@@ -131,12 +131,3 @@ async def test_audio_is_recorded_only_when_asked_for(dial, runtime_for):
     assert kept.listening.wav.startswith(b"RIFF") and kept.speech.wav.startswith(b"RIFF")
     usual = await (await dial(runtime_for("CARTESIA"))).ask(ESCROW)
     assert usual.listening.wav is None and usual.speech.wav is None
-
-
-async def test_an_answer_that_the_reranker_doubts_must_be_searched_for_again(dial, runtime_for, providers):
-    again = Call("query_info", json.dumps({"query": ESCROW}))
-    providers.gpt.script = ["This is never heard.", again, "It pays your taxes."]
-    turn = await (await dial(runtime_for("OPENAI"), typed=True)).type("How do I bake bread?")
-    assert [call.status for call in turn.tool_calls] == ["no_match", "found"]
-    assert turn.answer == "It pays your taxes."
-    assert json.loads(providers.gpt.requests[1]["messages"][-1]["content"]) == {"status": "no_match"}

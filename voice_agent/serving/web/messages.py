@@ -5,7 +5,6 @@ from dataclasses import asdict, replace
 from pathlib import PureWindowsPath
 
 from voice_agent.call.events import Answered, Answering, Event, turn_json
-from voice_agent.turn.citation import most_cited
 
 TOPIC = "voice-rag.events"
 
@@ -16,12 +15,9 @@ def encode(event: Event) -> str:
         return json.dumps({"type": kind, **asdict(event)})
     # A caller learns a file's name, but not the server's folders or its providers' error messages.
     turn = turn_json(replace(event.turn, faults=()))
-    documents = list(event.turn.documents)
-    if documents:
-        documents.insert(0, documents.pop(most_cited(event.turn.answer, [found.text for found in documents])))
     turn["passages"] = [
         {"source": _name(found.source), "page": found.page, "heading": found.heading, "text": found.text}
-        for found in documents
+        for found in event.turn.documents
     ]
     return json.dumps({"type": kind, **turn})
 

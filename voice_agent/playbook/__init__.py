@@ -1,0 +1,1 @@
+"""What the operator tells the agent to say."""

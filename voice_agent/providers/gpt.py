@@ -1,0 +1,56 @@
+"""GPT, or any server that speaks OpenAI's Chat Completions, through LiveKit's plugin."""
+
+import ssl
+import time
+from contextlib import AsyncExitStack
+from typing import Any
+
+import httpx
+from livekit.agents import NOT_GIVEN, llm
+from livekit.agents.inference.llm import supports_prompt_cache_breakpoints
+from livekit.plugins import openai
+from openai import AsyncOpenAI
+
+from voice_agent.providers.hedge import ModelHealth
+from voice_agent.settings.call import CallSettings
+
+_LONGEST_ANSWER = 400
+"""Tokens."""
+_LONGEST_REST = 300
+"""Seconds of a `Retry-After` that are honoured."""
+
+
+def chat_model(
+    settings: CallSettings, tls: ssl.SSLContext, health: ModelHealth, opened: AsyncExitStack
+) -> llm.LLM[Any]:
+    """Its connections close with `opened`."""
+
+    async def note_retry_after(response: httpx.Response) -> None:
+        """LiveKit's errors drop the response's headers."""
+        seconds = response.headers.get("retry-after", "")
+        if response.status_code in (429, 503) and seconds.replace(".", "", 1).isdecimal():
+            health.rests_until = time.monotonic() + min(float(seconds), _LONGEST_REST)
+
+    client = AsyncOpenAI(
+        api_key=settings.openai_key,
+        base_url=settings.openai_url,
+        max_retries=0,
+        http_client=httpx.AsyncClient(  # type: ignore[arg-type]  # The plugin needs this httpx.
+            verify=tls,
+            limits=httpx.Limits(keepalive_expiry=120),
+            event_hooks={"response": [note_retry_after]},
+        ),
+    )
+    opened.push_async_callback(client.close)
+    # Left to itself, OpenAI charges to cache each prompt up to its last message, which we never repeat.
+    caches = (
+        supports_prompt_cache_breakpoints(settings.llm_model) and client.base_url.host == "api.openai.com"
+    )
+    return openai.LLM(
+        model=settings.llm_model,
+        client=client,
+        reasoning_effort=settings.effort or NOT_GIVEN,
+        # Hidden reasoning counts against the limit.
+        max_completion_tokens=_LONGEST_ANSWER if settings.effort == "none" else NOT_GIVEN,
+        prompt_cache_options={"mode": "explicit"} if caches else NOT_GIVEN,
+    )

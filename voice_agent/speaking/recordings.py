@@ -1,0 +1,34 @@
+"""The sound of replies that have been spoken, so that the same words need no second synthesis."""
+
+import threading
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from cachetools import LRUCache
+
+_MOST_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class Recording:
+    pcm: bytes
+    voice: str
+
+
+class Recordings:
+    """In memory, and shared by the calls of one process, which all have the same voice."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: LRUCache[Hashable, Recording] = LRUCache(
+            _MOST_BYTES, getsizeof=lambda each: len(each.pcm)
+        )
+
+    def get(self, key: Hashable) -> Recording | None:
+        with self._lock:
+            return self._kept.get(key)
+
+    def keep(self, key: Hashable, recording: Recording) -> None:
+        with self._lock:
+            if len(recording.pcm) < _MOST_BYTES:
+                self._kept[key] = recording

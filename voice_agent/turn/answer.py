@@ -1,0 +1,62 @@
+"""One turn, in order: triage, search, reuse, write, check, speak."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+from voice_agent.turn import offers, query_info, quoting, triage
+from voice_agent.turn.conversation import Conversation
+from voice_agent.turn.outcome import Outcome
+from voice_agent.turn.parts import Line, Parts
+from voice_agent.turn.reuse import Answer, key_for
+from voice_agent.turn.tool_contract import LONGEST_QUERY
+from voice_agent.turn.writing import Writer
+
+
+async def answer(conversation: Conversation, parts: Parts, line: Line) -> Outcome:
+    """What to say to the caller's latest words.
+
+    A model's sentences go down the line one by one as they pass the check. Whatever else the outcome's text
+    holds is said when this returns.
+    """
+    if len(conversation.words) > LONGEST_QUERY:
+        return Outcome("declined", parts.playbook.phrases.too_long)
+
+    # Triage: danger, a person, a control phrase or a pinned answer needs no search.
+    reading = await triage.read(conversation, parts)
+    offer = await offers.standing(conversation, parts)
+    outcome = await triage.respond(reading, conversation, parts, line, offer_stands=offer is not None)
+    if not outcome and offer:
+        outcome = await offers.settle(offer, conversation, parts, line)
+    if not outcome:
+        outcome = await _from_documents(conversation, parts, line, opening=reading.sympathy)
+    if offer:
+        outcome = offers.followed(offer, outcome)
+    return triage.conclude(outcome, reading, conversation, parts)
+
+
+async def _from_documents(conversation: Conversation, parts: Parts, line: Line, *, opening: str) -> Outcome:
+    words, circumstances = conversation.words, (parts.scope, parts.playbook.persona, parts.playbook.version)
+    async with Writer(parts.model, conversation, parts, line) if parts.model else nullcontext() as writer:
+        # Search. Unless a stored answer may serve, GPT is asked before the passages are reranked.
+        early = writer.ask_early if writer and not parts.answers.may_hold(words) else None
+        search = await query_info.search(parts.library, words, conversation.history, preview=early)
+        line.note(search)
+        evidence = search.evidence
+
+        # Reuse.
+        key = None if opening else key_for(conversation.caller_said, evidence, circumstances)
+        if key and (stored := parts.answers.get(key)):
+            source = next((each for each in evidence.passages if each.id == stored.source), None)
+            return Outcome("answered", stored.text, source, reused=stored)
+
+        # Write, check and speak. With the index down, only other tools give GPT something to go on.
+        if writer and (evidence.status != "unavailable" or writer.has_other_tools):
+            outcome, is_general = await writer.write(search, opening)
+        else:
+            outcome, is_general = await quoting.reply(conversation, evidence, parts, line), True
+            outcome = replace(outcome, text=f"{opening} {outcome.text}".strip())
+    if key and is_general and outcome.status == "answered" and not conversation.transcript:
+        return replace(
+            outcome, reusable=Answer(key, outcome.text, outcome.source.id if outcome.source else "")
+        )
+    return outcome
