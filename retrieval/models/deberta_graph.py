@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, save
 from safetensors.numpy import load_file
 
-from retrieval.models.bert_graph import CONTRIB
-from retrieval.models.bert_graph import _Graph as Graph
+from retrieval.models.bert_graph import CONTRIB, Graph
 
 Array = NDArray[Any]
 

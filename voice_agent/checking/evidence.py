@@ -19,7 +19,9 @@ _IN_HEADING, _IN_QUESTION = 0.6, 0.4
 _LONGEST_STATEMENT_WORDS = 60
 _LONGEST_PREMISE_WORDS = 110
 _MOST_STATEMENTS = 3
-_LEANS_BACK = re.compile(r"(?:It|Its|They|Their|These|Those|That|This|Each|Both|Otherwise|However|If so|If not)\b")
+_LEANS_BACK = re.compile(
+    r"(?:It|Its|They|Their|These|Those|That|This|Each|Both|Otherwise|However|If so|If not)\b"
+)
 
 
 @lru_cache(maxsize=50_000)
@@ -87,7 +89,7 @@ class Statements:
         return self.weight(words & statement.words) + _IN_HEADING * self.weight(in_heading)
 
     def ranked(self, claim: Stems, question: Stems) -> list[Statement]:
-        """Those that share a word with the claim or the question, the nearest first. A question states nothing."""
+        """Those that share a word with the claim or the question, the nearest first."""
         scored = [
             (self._held(each, claim) + _IN_QUESTION * self._held(each, question - claim), each)
             for each in self.all

@@ -37,13 +37,23 @@ MONTHS = (
 )
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTH = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
+_COMMON_DOMAINS = "com|org|gov|net|edu|mil|info|io|ai|co|us|uk|ca|eu|app|dev|example"
+# Any other ending counts too, unless it looks like a sentence that lost its space: "the fee.you pay".
+_OTHER_DOMAIN = (
+    rf"(?<=[a-zA-Z\d][a-zA-Z]\.)(?!(?:{'|'.join(sorted(FUNCTION_WORDS - {'me'}))}|ft)\b)[a-z]{{2,24}}"
+)
 ADDRESS = (
     r"(?<![\w.+@-])(?:[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
     r"|(?:(?:https?://|www\.)[\w-]+(?:\.[\w-]+)*(?::\d+)?"
-    r"|(?:[\w-]{1,63}\.){1,5}(?:com|org|gov|net|edu|mil|info|io|ai|co|us|uk|ca|eu|app|dev|example)\b)"
+    rf"|(?:[\w-]{{1,63}}\.){{1,5}}(?:{_COMMON_DOMAINS}|{_OTHER_DOMAIN})\b)"
     r"(?:/(?:[^\s<>()\[\]|]*[\w/])?)?)"
 )
 """A pattern for an email or web address."""
+RUN_TOGETHER = (
+    r"(?:(?<=[a-zA-Z\d][a-z\d%)][.?!])|(?<=[A-Z]{3}[.?!])|(?<=\d%[.?!])|(?<=[ $]\d[.?!]))"
+    rf"(?=(?!(?:{_COMMON_DOMAINS.title()})\b)(?:[A-Z][a-z]{{1,20}}|[AI]|[A-Z]{{2,5}}(?= [a-z]))(?:[ ,'’]|[.?!]\s))"
+)
+"""A pattern for the place where a space is missing between two sentences: "Let me check.The fee is"."""
 PHONE = (
     r"(?<![\w$,.])(?:\+\d{1,3}(?:[ .-]?\(?\d{2,4}\)?){2,5}"
     r"|(?:1 ?[ .–-]? ?)?(?:\( ?\d{3} ?\) ?-?|\d{3} ?[ .–-] ?)\d{3} ?[ .–-] ?\d{4}"

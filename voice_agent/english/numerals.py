@@ -10,20 +10,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
 
-_CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"""
-_ORDINALS = """zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
-    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth thirtieth fortieth
-    fiftieth sixtieth seventieth eightieth ninetieth"""
+from num2words import num2words
+
 _SMALL = (*range(20), *range(20, 100, 10))
-_CARDINAL = dict(zip(_CARDINALS.split(), _SMALL, strict=True))
-_ORDINAL = dict(zip(_ORDINALS.split(), _SMALL, strict=True))
+_CARDINAL: dict[str, int] = {num2words(number): number for number in _SMALL}
+_ORDINAL: dict[str, int] = {num2words(number, to="ordinal"): number for number in _SMALL}
 _VALUE = _CARDINAL | _ORDINAL | {"oh": 0}
 _SCALE = {"trillion": 10**12, "billion": 10**9, "million": 10**6, "thousand": 1000}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 _SUFFIX = {"k": 1000, "m": 10**6, "mm": 10**6, "b": 10**9, "bn": 10**9, "grand": 1000, "dozen": 12}
 _MULTIPLIER = _SCALE | _SUFFIX | {"hundred": 100}
-_GLYPHS = {"½": "1/2", "¼": "1/4", "¾": "3/4", "⅓": "1/3", "⅔": "2/3", "⅛": "1/8"}
+FRACTION_GLYPHS = {"½": "1/2", "¼": "1/4", "¾": "3/4", "⅓": "1/3", "⅔": "2/3", "⅛": "1/8"}
 
 NUMBER_WORDS = frozenset({*_VALUE, *_SCALE, *_PARTS, "hundred", "dozen", "point"})
 DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,24})(?:\.\d{1,24})?|(?<![\w.])\.\d{1,24}"
@@ -67,8 +64,8 @@ def _grammar() -> re.Pattern[str]:
     # Trying every branch at every word is most of the cost, so first look at how the word begins.
     beginnings = "|".join(sorted({word[:3] for word in NUMBER_WORDS - {"oh"}}))
     return re.compile(
-        rf"(?=[\d.{''.join(_GLYPHS)}])(?P<figures>(?:\d{{1,3}}(?:[ -]| and ))?(?<![\d/])[1-7]/[2348]"
-        rf"(?![\d/])|(?:\d{{1,3}} ?)?[{''.join(_GLYPHS)}]"
+        rf"(?=[\d.{''.join(FRACTION_GLYPHS)}])(?P<figures>(?:\d{{1,3}}(?:[ -]| and ))?(?<![\d/])[1-7]/[2348]"
+        rf"(?![\d/])|(?:\d{{1,3}} ?)?[{''.join(FRACTION_GLYPHS)}]"
         rf"|(?:{DIGITS})(?:{and_part})?)"
         rf"(?:(?P<nth>st|nd|rd|th)\b|(?P<by>(?:{times}){{1,2}}|k\b))?"
         rf"|\b(?={beginnings}|a[ -])(?:(?P<dictated>(?:(?:one{gap})?{among(8, 9)} hundred,? )?{digit}"
@@ -103,7 +100,7 @@ def _whole(words: list[str]) -> int:
 
 def _amount(said: str) -> Decimal:
     """A number with or without a fractional part: "6.5", "3 1/2", "six point five", "3 and a half"."""
-    for glyph, fraction in _GLYPHS.items():
+    for glyph, fraction in FRACTION_GLYPHS.items():
         said = said.replace(glyph, f" {fraction}")
     words = re.findall(r"[a-z]+|[\d./]+", said.replace(",", ""))
     if not words:

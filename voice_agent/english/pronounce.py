@@ -1,81 +1,23 @@
-"""An answer's written form, and the words that the synthesiser is given for it."""
+"""An answer as a transcript shows it, and as each synthesiser is given it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
-import regex
-from num2words import num2words
-
-from voice_agent.english.figures import month_number
-from voice_agent.english.lexicon import ADDRESS, FUNCTION_WORDS, MONTH, MONTHS, PHONE, WEEKDAYS, word_set
-from voice_agent.english.numerals import DIGITS
-
-# Patterns, not a Markdown parser: a piece of a stream may hold one half of a pair of marks.
-_MARKUP = (
-    (r"(?m)^[ \t]*(?:```.*|[-*_=|][-*_=|: ]{2,})$", ""),
-    (r"(?m)^[ \t]*(?:(?:#{1,6}|>+|[-*+•▪◦]|\d\d?[.)])[ \t]+(?=\S))+", ""),
-    (
-        r" ?(?:\[\^?\d{1,3}(?:[,–-] ?\d{1,3})*\](?!\()|【[^】]{0,80}】|\[(?i:source|passage|doc)[^\]]{0,80}\]"
-        r"(?!\())",
-        "",
-    ),
-    (r"!?\[([^\[\]]{0,300})\]\((?:[^()\s]|\([^()\s]*\)){0,600}(?: \"[^\"]*\")?\)", r"\1"),
-    (r"<((?:https?://|[\w.]+@)[^\s<>]+)>", r"\1"),
-    (r"(?i)<br ?/?>", " "),
-    (r"(?i)</?(?:b|i|u|em|strong|p|sup|sub|span|code|li|ul|ol)>", ""),
-    (r"(?<=\d) ?\* ?(?=\d)", " × "),
-    (r"\\(?=[^\w\s])|\*+|`+|~~|(?<![\w/])_+|(?<!_)_++(?![\w@/])", ""),
-    (r"(?m)^[ \t]*\|[ \t]*|(?<![ \t])[ \t]*\|[ \t]*$", ""),
-    (r"(?<![ \t])[ \t]*\|[ \t|]*", ", "),
-    (
-        r" ?(?:(?![©®™])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}][\ufe0f\u200d]*)+",
-        "",
-    ),
-    (r"[\ufe0f\u20e3\u200b]", ""),
-)
-
-
-def plain(text: str) -> str:
-    """`text` without Markdown, emoji or citation marks. Outer spaces stay, so pieces can be joined."""
-    for pattern, replacement in _MARKUP:
-        text = regex.sub(pattern, replacement, text)
-    return text
-
+from voice_agent.english import readings as say
+from voice_agent.english.lexicon import ADDRESS, MONTH, PHONE, WEEKDAYS
+from voice_agent.english.markup import KEYPAD_VERB, MARKUP, Rule, rewrite
+from voice_agent.english.numerals import DIGITS, FRACTION_GLYPHS
 
 _NUMBER = rf"(?:{DIGITS})"
-_CURRENCIES = {"$": ("dollar", "cent"), "€": ("euro", "cent"), "£": ("pound", "penny")}
-_SCALES = {"k": "thousand", "m": "million", "mm": "million", "b": "billion", "bn": "billion"}
 _SCALE = r"(?i: (?:thousand|million|billion|trillion)|k|mm?|bn?)\b"
-_SAID_AS_WORDS = word_set(
-    "HUD ARM PIN ZIP FAX GAP TIP NEW ALL NOW ONE TWO PAY FEE DUE TAX YES USE SEE GET OUT OFF UP"
+_MONTH = rf"(?P<month>{MONTH.title()})"
+_DAY = rf"(?:{'|'.join(day[:3].title() for day in WEEKDAYS)})"
+_HALF = r" ?(?P<half>[apAP])(?:\.[mM](?:\.(?! [A-Z][a-z]* [a-z]|\s*$))?|[mM]\b)"
+_NAMING = r"(?i:\b(?:form|section|sections|room|suite|box|code|extension|number|part|publication|cfr)) "
+_NUMBERED = (
+    r"(?i:\b(?:title|chapter|part|phase|stage|section|article|schedule|class|type|tier|level|grade|volume|act"
+    r"|annex|appendix|category|division|war)s?) "
 )
-_SHORT_FORMS = {
-    r"\be\.g\.": "for example",
-    r"\bi\.e\.": "that is",
-    r"\betc\b(?:\.(?=,| [a-z]))?": "et cetera",
-    r"\bvs\b\.?": "versus",
-    r"\bapprox\.|~(?= ?[$\d])": "about ",
-    r"\b[Nn]o\.(?= ?\d)|#(?= ?\d)": "number ",
-    r"\b[Ee]xt\.(?= ?\d)": "extension ",
-    r"\b[Ss]ec\.(?= ?\d)|(?<!§)§(?!§)": "section ",
-    r"§§": "sections ",
-    r"\bsq\.? ?ft\b": "square feet",
-    r"\band/or\b": "and or",
-    r"\b24/7\b": "twenty-four seven",
-    r"\bN/A\b": "not applicable",
-    r"(?<=[a-z])\(s\)": "s",
-    r" ?/ ?(?:mo|month)\b": " per month",
-    r" ?/ ?(?:yr|year)\b": " per year",
-    r" ?/ ?(?:hr|hour)\b": " per hour",
-    r"(?<=\d)/(?=[a-z]{3})": " per ",
-    r"≥|>=": " at least ",
-    r"≤|<=": " at most ",
-    r">(?= ?[$\d])": " more than ",
-    r"<(?= ?[$\d])": " less than ",
-    r"(?<![^\s(])[-−](?=\$?\d)": "minus ",
-    r"&(?:amp;)?": " and ",
-    r"[©®™]": "",
-}
 _MEASURES = {
     "mg": "milligram",
     "kg": "kilogram",
@@ -88,252 +30,315 @@ _MEASURES = {
     "bp": "basis point",
 }
 _SIGNS = {"%": "percent", "+": "plus", "=": "equals", "×": "times", "°": "degrees", "¢": "cents", "@": "at"}
-_ADDRESS_SIGNS = {".": "dot", "/": "slash", "@": "at", "-": "dash", "_": "underscore", ":": "colon"}
-_FRACTIONS = {"½": "1/2", "¼": "1/4", "¾": "3/4"}
+_PERIODS = {"m": "month", "y": "year", "h": "hour"}
 
-
-def _words(number: int, form: str = "cardinal") -> str:
-    return str(num2words(number, to=form)).replace(",", "").replace(" and ", " ")
-
-
-def _one_by_one(digits: str) -> str:
-    return " ".join(_words(int(digit)) for digit in digits)
-
-
-def _number(written: str) -> str:
-    whole, _, decimals = written.replace(",", "").partition(".")
-    said = _one_by_one(whole) if len(whole) > 15 or whole.startswith("0") else _words(int(whole or 0))
-    return f"{said} point {_one_by_one(decimals)}" if decimals else said
-
-
-def _label(digits: str) -> str:
-    """A number that names something: form "ten forty", section "two twenty-three", "four oh one"."""
-    if len(digits) > 4 or digits.startswith("0"):
-        return _one_by_one(digits)
-    head, tail = divmod(int(digits), 100)
-    if not head or not int(digits) % 1000:
-        return _words(int(digits))
-    return f"{_words(head)} {'hundred' if not tail else 'oh ' * (tail < 10) + _words(tail)}"
-
-
-def _letters(letters: str) -> str:
-    # With spaces or hyphens, Piper reads the letter A as the article. A last dot would end the sentence.
-    return ".".join(letters.upper())
-
-
-def _acronym(match: re.Match[str]) -> str:
-    word, plural = match[1], match[2]
-    if word in _SAID_AS_WORDS or (
-        word.casefold() in FUNCTION_WORDS and word not in ("US", "IT", "AM", "WHO")
-    ):
-        return word.casefold() + plural
-    if len(word) > 3 and not re.search(
-        r"[^AEIOUY]{4}|^(?!S[CKMNPTW]|.[HLR])[^AEIOUY]{2}|^US[^AEIU]|^SCRA$", word
-    ):
-        return match[0]  # It can be pronounced, so the synthesiser's dictionary knows best.
-    return _letters(word) + "'s" * bool(plural)
-
-
-def _address(match: re.Match[str]) -> str:
-    address = re.sub(r"^(?:https?://)?(?:www\.)?|[?#].*", "", match[0]).rstrip("/")
-    said = []
-    for part in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|\S", address):
-        if part.isdecimal():
-            said.append(_one_by_one(part))
-        elif part.isalpha():
-            is_word = part.casefold() in FUNCTION_WORDS - {"us"} or (
-                len(part) > 2
-                and part not in ("edu", "irs", "ssa", "fha")
-                and re.search(r"(?i)[aeiouy]", part)
-            )
-            said.append(part.casefold() if is_word else _letters(part))
-        else:
-            said.append(_ADDRESS_SIGNS.get(part, part))
-    return " ".join(said)
-
-
-def _phone(match: re.Match[str]) -> str:
-    groups = [
-        group if group.isalpha() else "eight hundred" if group == "800" else _one_by_one(group)
-        for group in re.findall(r"\d+|[A-Z]+", match[0])
-    ]
-    return "plus " * match[0].startswith("+") + ", ".join(groups)
-
-
-def _date(month: int, day: str, year: str | None) -> str:
-    said = f"{MONTHS[month - 1].title()} {_words(int(day), 'ordinal')}"
-    return f"{said}, {_words(int(year), 'year')}" if year else said
-
-
-def _date_in_digits(match: re.Match[str]) -> str:
-    month, day = int(match["month"]), int(match["day"])
-    if month > 12:
-        month, day = day, month
-    return _date(month, str(day), match["year"]) if 1 <= month <= 12 and 1 <= day <= 31 else match[0]
-
-
-def _time(match: re.Match[str]) -> str:
-    hour, minute, half = int(match["hour"]), int(match["minute"] or 0), match["half"]
-    if hour > 12:
-        hour, half = hour - 12, "a" if hour == 24 else "p"
-    elif hour == 0:
-        hour, half = 12, "a"
-    minutes = "oh " * (minute < 10) + _words(minute) if minute else "" if half else "o'clock"
-    return " ".join(filter(None, [_words(hour), minutes, half and _letters(f"{half}m")]))
-
-
-def _money(match: re.Match[str]) -> str:
-    unit, small_unit = _CURRENCIES[match["sign"]]
-    # "a $500 fee" is "a five hundred dollar fee".
-    noun = re.match(r"[ -]([a-z]+)", match.string[match.end() : match.end() + 20])
-    before = match.string[max(0, match.start() - 4) : match.start()]
-    describes = noun and noun[1] not in FUNCTION_WORDS and re.search(r"(?i)\b(?:an?|the) $", before)
-    if scale := (match["scale"] or "").strip().casefold():
-        return f"{_number(match['amount'])} {_SCALES.get(scale, scale)} {unit}{'s' * (not describes)}"
-    whole, _, cents = match["amount"].partition(".")
-    if len(cents) > 2:
-        return f"{_number(match['amount'])} {unit}s"
-    small = int(cents.ljust(2, "0"))
-    said = []
-    if whole.strip("0") or not small:
-        said.append(f"{_number(whole)} {unit}{'s' * (whole != '1' and not describes)}")
-    if small:
-        said.append(f"{_words(small)} {small_unit}{'s' * (small != 1)}".replace("pennys", "pence"))
-    return " and ".join(said)
-
-
-def _fraction(match: re.Match[str]) -> str:
-    above, below = int(match[2]), int(match[3])
-    part = {2: "half", 4: "quarter"}.get(below) or _words(below, "ordinal")
-    if above >= below:
-        return match[0]
-    if not match[1]:
-        return f"{_words(above)} {part}{'s' * (above > 1)}"
-    count = _words(above) if above > 1 else "an" if below == 8 else "a"
-    return f"{_number(match[1])} and {count} {part}{'s' * (above > 1)}"
-
-
-def _code(match: re.Match[str]) -> str:
-    code = match[0].removesuffix("s") if re.search(r"[\dA-Z)]s$", match[0]) else match[0]
-    said = [
-        "point"
-        if part == "."
-        else _label(part)
-        if part.isdecimal()
-        else part
-        if len(part) > 1
-        else part.upper()
-        for part in re.findall(r"\d+|[A-Za-z]+|\.", code)
-    ]
-    return " ".join(said) + "'s" * (code != match[0])
-
-
-def _range(match: re.Match[str]) -> str:
-    low, high = match["low"], match["high"]
-    if match.string.startswith("=", match.end()):
-        return f"{match['sign'] or ''}{low} minus {match['sign'] or ''}{high}"
-    if not (match["sign"] or match["unit"]) and float(low.replace(",", "")) >= float(high.replace(",", "")):
-        return f"{_label(low)}, {_label(high)}" if (low + high).isdecimal() else match[0]
-    link = "and" if match["between"] else "to"
-    sign, scale = match["sign"] or "", match["scale"] or ""
-    start = f"{sign}{low}{match['unit'] or ''}" if match["unit"] or not scale else low
-    return f"{match['between'] or ''}{start} {link} {sign}{high}{scale}"
-
-
-def _decade(match: re.Match[str]) -> str:
-    return re.sub("y$", "ie", _words(int(match[1]), "year")) + "s"
-
-
-_MONTH = rf"(?P<month>{MONTH.title()})"
-_DAY_NAME = rf"(?:{'|'.join(day[:3].title() for day in WEEKDAYS)})"
-_HALF = r" ?(?P<half>[apAP])(?:\.[mM](?:\.(?! [A-Z][a-z]* [a-z]|\s*$))?|[mM]\b)"
-_NAMING = r"(?i:\b(?:form|section|sections|room|suite|box|code|extension|number|part|publication|cfr)) "
-_READINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
-    (ADDRESS, _address),
-    (r"(?<=[A-Z]{4}) \(\d{4}\)", ""),
-    (PHONE, _phone),
-    *_SHORT_FORMS.items(),
-    (r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b", _date_in_digits),
-    (r"\b(?P<month>\d\d?)[/-](?P<day>\d\d?)[/-](?P<year>\d{4}|(?<=/)\d\d)\b", _date_in_digits),
-    (rf"\b({_DAY_NAME}[a-z]*)\.? ?[–-] ?(?={_DAY_NAME})", r"\1 through "),
-    (
-        rf"\b{_DAY_NAME}(?:s|rs)?\b(?= through)|(?<=through ){_DAY_NAME}(?:s|rs)?\b",
-        lambda m: next(day.title() for day in WEEKDAYS if day.startswith(m[0][:3].casefold())),
+_KEYPAD = (
+    Rule(
+        "keypad sequence",
+        rf"(?=[\d*#])(?:(?<={KEYPAD_VERB} )#[\d*#]*|(?<![\w*#])(?:\*|\d{{1,24}}#|#\d{{1,24}}[*#])[\d*#]*)",
+        say.keys,
+        "Dial *67, then press #.",
+        "Dial star six seven, then press pound.",
     ),
-    (r"(?i)(\d ?[ap]\.?m\.?|\d:\d\d) ?[–-] ?(?=\d)|(\b\d\d?) ?[–-] ?(?=[\d:]+ ?[ap]\.?m\b)", r"\1\2 to "),
-    (rf"\b(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?!\d)(?:{_HALF})?", _time),
-    (rf"\b(?P<hour>1[0-2]|0?\d)(?P<minute>){_HALF}", _time),
-    (
+    Rule(
+        "pound key",
+        rf"#(?= (?:key|sign|button)\b)|#(?<=(?:{KEYPAD_VERB}[^.?!]{{0,60}}\b(?:and|or)|then|by|with) #)(?! ?\d)",
+        "pound",
+        "the # key",
+        "the pound key",
+    ),
+)
+_NUMBER_SIGN = Rule("number sign", r"\b[Nn]o\.(?= ?\d)|#", "number ", "Suite #4", "Suite number four")
+_DAY_RANGE = (
+    Rule(
+        "range of days",
+        rf"\b({_DAY}[a-z]*)\.? ?[–-] ?(?={_DAY})",
+        r"\1 through ",
+        "Monday-Friday",
+        "Monday through Friday",
+    ),
+    Rule(
+        "short day",
+        rf"\b{_DAY}(?:s|rs)?\b(?= through)|(?<=through ){_DAY}(?:s|rs)?\b",
+        say.weekday,
+        "Mon-Fri",
+        "Monday through Friday",
+    ),
+)
+_TIME_RANGE = Rule(
+    "range of times",
+    r"(?i)(\d ?[ap]\.?m\.?|\d:\d\d) ?[–-] ?(?=\d)|(\b\d\d?) ?[–-] ?(?=[\d:]{1,5} ?[ap]\.?m\b)",
+    r"\1\2 to ",
+    "9am-5pm",
+    "nine A.M to five P.M",
+)
+_RANGE = (
+    rf"(?P<between>[Bb]etween )?(?<![\w.,])(?P<sign>[$€£])?(?P<low>{_NUMBER})(?P<unit>%|{_SCALE})?"
+    rf" ?[–—-] ?[$€£]?(?P<high>{_NUMBER})(?P<scale>{_SCALE})?"
+)
+_COMPARISONS = (
+    Rule("at least", r"≥|>=", " at least ", "≥ 5", "at least five"),
+    Rule("at most", r"≤|<=", " at most ", "≤ 5", "at most five"),
+    Rule("more than", r">(?= ?[$\d])", " more than ", "> 5", "more than five"),
+    Rule("less than", r"<(?= ?[$\d])", " less than ", "< 5", "less than five"),
+)
+_SPACING = (
+    Rule("stray mark", r"[_^\\\[\]{}<>]", " ", "[your name]", "your name"),
+    Rule("line break", r"(?<=[\w%)])[ \t]*+\n\s*+(?=\S)", ". ", "An ID\nA pay stub", "An I.D. A pay stub"),
+    Rule("space before a stop", r"(?<=\S)\s++(?=[.,;:!?)](?:\s|$))", "", "It is 5%.", "It is five percent."),
+    Rule("spaces", r"\s+", " ", "a  fee", "a fee"),
+)
+_SHORT_FORMS = (
+    Rule("e.g.", r"\be\.g\.", "for example", "e.g. rent", "for example rent"),
+    Rule("i.e.", r"\bi\.e\.", "that is", "i.e. rent", "that is rent"),
+    Rule("etc.", r"\betc\b(?:\.(?=,| [a-z]))?", "et cetera", "rent, etc.", "rent, et cetera."),
+    Rule("vs.", r"\bvs\b\.?", "versus", "rent vs. buy", "rent versus buy"),
+    Rule("about", r"\bapprox\.|~(?= ?[$\d])", "about ", "~5 days", "about five days"),
+    Rule("extension", r"\b[Ee]xt\.(?= ?\d)", "extension ", "ext. 12", "extension twelve"),
+    Rule("section", r"\b[Ss]ec\.(?= ?\d)|(?<!§)§(?!§)", "section ", "§ 8", "section eight"),
+    Rule("sections", r"§§", "sections ", "§§ 8 and 9", "sections eight and nine"),
+    Rule("square feet", r"\bsq\.? ?ft\b", "square feet", "90 sq ft", "ninety square feet"),
+    Rule("and/or", r"\band/or\b", "and or", "rent and/or tax", "rent and or tax"),
+    Rule("24/7", r"\b24/7\b", "twenty-four seven", "open 24/7", "open twenty-four seven"),
+    Rule("N/A", r"\bN/A\b", "not applicable", "N/A", "not applicable"),
+    Rule("optional plural", r"(?<=[a-z])\(s\)", "s", "form(s)", "forms"),
+    Rule(
+        "per period",
+        r" ?/ ?(mo|month|yr|year|hr|hour)\b",
+        lambda m: f" per {_PERIODS[m[1][0]]}",
+        "$5/mo",
+        "five dollars per month",
+    ),
+    Rule("per thing", r"(?<=\d)/(?=[a-z]{3})", " per ", "$5/page", "five dollars per page"),
+    Rule("minus", r"(?<![^\s(])[-−](?=\$?\d)", "minus ", "-2", "minus two"),
+    Rule("ampersand", r"&(?:amp;)?", " and ", "tax & fees", "tax and fees"),
+    Rule("trademark", r"[©®™]", "", "FirstKey®", "FirstKey"),
+)
+_DATES_AND_TIMES = (
+    Rule(
+        "date in digits",
+        r"\b(?:(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)"
+        r"|(?P<month>\d\d?)[/-](?P<day>\d\d?)[/-](?P<year>\d{4}|(?<=/)\d\d))\b",
+        say.date_in_digits,
+        "1/5/2026",
+        "January fifth, twenty twenty-six",
+    ),
+    *_DAY_RANGE,
+    _TIME_RANGE,
+    Rule(
+        "time",
+        rf"\b(?:(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)(?!\d)(?:{_HALF})?|(?P<hour>1[0-2]|0?\d){_HALF})",
+        say.time,
+        "17:30",
+        "five thirty P.M",
+    ),
+    Rule(
+        "range of dates",
         rf"\b{_MONTH}\.? (\d\d?) ?[–-] ?(\d\d?)\b",
-        lambda m: f"{_date(month_number(m[1]), m[2], None)} to {_words(int(m[3]), 'ordinal')}",
+        lambda m: f"{say.date(m[1], m[2])} to {say.ordinal(m[3])}",
+        "May 1-3",
+        "May first to third",
     ),
-    (
+    Rule(
+        "month and day",
         rf"\b{_MONTH}\.? (?P<day>[0-3]?\d)(?:st|nd|rd|th)?\b(?![,.]\d|%)(?:,? (?P<year>\d{{4}})\b)?",
-        lambda m: _date(month_number(m["month"]), m["day"], m["year"]),
+        lambda m: say.date(m["month"], m["day"], m["year"]),
+        "Jan. 5",
+        "January fifth",
     ),
-    (
+    Rule(
+        "day and month",
         rf"\b(?:the )?([0-3]?\d)(?:st|nd|rd|th)? {_MONTH}\b",
-        lambda m: f"the {_words(int(m[1]), 'ordinal')} of {MONTHS[month_number(m[2]) - 1].title()}",
+        lambda m: f"the {say.ordinal(m[1])} of {say.month(m[2])}",
+        "5 Jan",
+        "the fifth of January",
     ),
-    (rf"\b{_MONTH}\.(?= \d{{4}})", lambda m: MONTHS[month_number(m[1]) - 1].title()),
-    (rf" ?[{''.join(_FRACTIONS)}]", lambda m: f" {_FRACTIONS[m[0][-1]]}"),
-    (r"(?<![\d/])(?:(\d{1,3})[ -])?([1-7])/([2348])(?![\d/])", _fraction),
-    (r"\b(\d+)(?:st|nd|rd|th)\b(?<!\d{13}..)", lambda m: _words(int(m[1]), "ordinal")),
-    (r"\b((?:1\d|20)?\d0)'?s\b", _decade),
-    (
+    Rule(
+        "short month",
+        rf"\b{_MONTH}\.(?= \d{{4}})",
+        lambda m: say.month(m[1]),
+        "Oct. 2000",
+        "October two thousand",
+    ),
+)
+_QUANTITIES = (
+    Rule(
+        "fraction sign",
+        rf" ?([{''.join(FRACTION_GLYPHS)}])",
+        lambda m: f" {FRACTION_GLYPHS[m[1]]}",
+        "3½",
+        "three and a half",
+    ),
+    Rule(
+        "fraction",
+        r"(?<![\d/])(?:(\d{1,3})[ -])?([1-7])/([2348])(?![\d/])",
+        say.fraction,
+        "3/4",
+        "three quarters",
+    ),
+    Rule("ordinal", r"\b(\d{1,12})(?:st|nd|rd|th)\b", lambda m: say.ordinal(m[1]), "16th", "sixteenth"),
+    Rule("decade", r"\b((?:1\d|20)?\d0)'?s\b", say.decade, "1980s", "nineteen eighties"),
+    Rule(
+        "measure",
         rf"(?<![\w.,])({_NUMBER}) ?({'|'.join(_MEASURES)})s?\b",
         lambda m: f"{m[1]} {_MEASURES[m[2]]}{'s' * (m[1] != '1')}",
+        "5mg",
+        "five milligrams",
     ),
-    (r"\b(40[13]|457|203)([kKbB])\b(?<!\$....)", r"\1(\2)"),
-    (r"(?<![\w$€£.,-])(\d{1,3}(?:\.\d+)?)[kK]\b", r"\1 thousand"),
-    (r"(?<=\d)x\b", " times"),
-    (
-        r"(?<![\w$€£.,])(?:\d[\d.]{0,12}(?:\(\w{1,4}\))+s?|[A-Z]{1,6}-?\d+(?:[.-]?[\dA-Z])*[a-z]?\b"
-        r"|\d+(?:-\d+)?-?[A-Z]{1,4}(?:-?\d+)*s?\b|\d+(?:\.\d+){2,})",
-        _code,
+    Rule("tax code section", r"\b(40[13]|457|203)([kKbB])\b(?<!\$....)", r"\1(\2)", "401k", "four oh one K"),
+    Rule("thousands", r"(?<![\w$€£.,-])(\d{1,3}(?:\.\d+)?)[kK]\b", r"\1 thousand", "80k", "eighty thousand"),
+    Rule(
+        "dimensions",
+        r"(?<=\d(?:['\"′″]| ?(?:ft|in|cm|feet|inches))?)(?: ?[xX] ?|×)(?=\d(?![\d.,]{0,20} ?=))",
+        " by ",
+        "10x10",
+        "ten by ten",
     ),
-    (r"(?i)(?<=call |dial )\d{3}\b", lambda m: _one_by_one(m[0])),
-    (r"\b\d+(?:-\d+){2,}\b|\b\d{5}-\d{4}\b", lambda m: ", ".join(map(_one_by_one, m[0].split("-")))),
-    (rf"(?<!\w)({_NAMING})(\d+(?:[.-]\d+)*)(?![,\d%])", lambda m: m[1] + re.sub(r".+", _code, m[2])),
-    (r"(?<=\b[A-Z]{2} )\d{5}\b|(?<![\d$€£.,])\d{7,}\b(?<!000)", lambda m: _one_by_one(m[0])),
-    (
-        rf"(?P<between>[Bb]etween )?(?<![\w.,])(?P<sign>[$€£])?(?P<low>{_NUMBER})(?P<unit>%|{_SCALE})?"
-        rf" ?[–—-] ?[$€£]?(?P<high>{_NUMBER})(?P<scale>{_SCALE})?",
-        _range,
+    Rule("times", r"(?<=\d)x\b|(?<=[\d%]) ?x ?(?=[$€£\d])", " times ", "3x income", "three times income"),
+)
+_LABELS = (
+    Rule(
+        "Roman numeral",
+        rf"\b(?=[IVX]+\b)(?:(?<={_NUMBERED})(?!I (?:[a-z]+ed|am|have|can|need)\b)|(?<=[a-z] [A-Z][a-z]{{1,20}} )"
+        r"(?=[IVX]{2}))X{0,3}(?:IX|IV|V?I{0,3})(?<=[IVX])(?![\w'’])",
+        say.roman,
+        "Title IV",
+        "Title four",
     ),
-    (rf"(?:US)?(?P<sign>[$€£]) ?(?P<amount>{_NUMBER})(?P<scale>{_SCALE})?(?: dollars\b)?", _money),
-    (
+    Rule(
+        "code",
+        r"(?<![\w$€£.,])(?:\d[\d.]{0,12}(?:\(\w{1,4}\))+s?|[A-Z]{1,6}-?\d{1,24}(?:[.-]?[\dA-Z]){0,24}[a-z]?\b"
+        r"|\d{1,24}(?:-\d{1,24})?-?[A-Z]{1,4}(?:-?\d){0,24}s?\b|\d{1,24}(?:\.\d{1,24}){2,})",
+        lambda m: say.code(m[0]),
+        "223(f)",
+        "two twenty-three F",
+    ),
+    Rule(
+        "short phone number",
+        r"(?i)\b(?<=(?:call|dial|text)(?:ing)? )\d{3}\b(?![,.]\d)|(?<![$€£\d.,])\b(?:911|988)\b(?![,.]?\d|%| [a-z]+s\b)",
+        lambda m: say.one_by_one(m[0]),
+        "call or text 988",
+        "call or text nine eight eight",
+    ),
+    Rule(
+        "grouped digits",
+        r"\b\d+(?:-\d+){2,}\b|\b\d{5}-\d{4}\b",
+        lambda m: ", ".join(map(say.one_by_one, m[0].split("-"))),
+        "12-34-5",
+        "one two, three four, five",
+    ),
+    Rule(
+        "numbered thing",
+        rf"(?=\d)(?<={_NAMING})\d++(?:[.-]\d++)*+(?![\d%]|,\d)",
+        lambda m: say.code(m[0]),
+        "Form 1040",
+        "Form ten forty",
+    ),
+    Rule(
+        "postcode or reference",
+        r"\b(?=\d{5})(?<=\b[A-Z][A-Za-z]{1,20},? |(?i:zip|code|number|id|reference|account|loan)(?: is|:)? )"
+        r"\d{5,}+\b(?![.,]\d| (?!is|was|has)[a-z]+s\b)(?<!0000)|(?<![\d$€£.,])\d{7,}+\b(?<!000)",
+        lambda m: say.one_by_one(m[0]),
+        "Beverly Hills 90210",
+        "Beverly Hills nine zero two one zero",
+    ),
+)
+_NUMBERS = (
+    Rule("range", _RANGE, say.number_range, "3–5%", "three to five percent"),
+    Rule(
+        "money",
+        rf"(?:US)?(?P<sign>[$€£]) ?(?P<amount>{_NUMBER})(?P<scale>{_SCALE})?(?: dollars\b)?",
+        say.money,
+        "$12.05",
+        "twelve dollars and five cents",
+    ),
+    Rule(
+        "year",
         r"(?<![\d.,])(?:1[5-9]|20)\d\d(?![\d%]|[.,]\d| (?!is|was|has)[a-z]+s\b)",
-        lambda m: _words(int(m[0]), "year"),
+        lambda m: say.number_words(int(m[0]), "year"),
+        "in 1999",
+        "in nineteen ninety-nine",
     ),
-    (r"(?<=\d):(?=\d)", " to "),
-    (r"(?<=\d)/(?=\d)", " "),
-    (r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)", " "),
-    (_NUMBER, lambda m: _number(m[0])),
-    (r"(?<=°) ?[FC]\b", lambda m: " Fahrenheit" if "F" in m[0] else " Celsius"),
-    (f"[{''.join(_SIGNS)}]", lambda m: f" {_SIGNS[m[0]]} "),
-    (r"(?<=\b[A-Z]\.[A-Z])\.(?= [a-z]|,)", ""),
-    (r"\b([A-Z]{2,})(s?)\b", _acronym),
-    (r"(?<=[a-z] A)(?= [a-z])", ","),  # The letter in "Part A covers", which would be read as the article.
-    (r"(?<=[A-Za-z]) ?/ ?(?=[A-Za-z])", " or "),
-    (r"[_#^\\\[\]{}<>]", " "),
-    (r"(?<=\w)[ \t]*\n\s*(?=\S)", ". "),
-    (r"(?<=\S)\s+(?=[.,;:!?)](?:\s|$))", ""),
-    (r"\s+", " "),
+    Rule("ratio", r"(?<=\d):(?=\d)", " to ", "2:1", "two to one"),
+    Rule("pair of numbers", r"(?<=\d)/(?=\d)", " ", "7/6", "seven six"),
+    Rule("digit beside a letter", r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)", " ", "plan2", "plan two"),
+    Rule("number", _NUMBER, lambda m: say.number(m[0]), "6.125", "six point one two five"),
+)
+_SIGNS_AND_LETTERS = (
+    Rule(
+        "temperature",
+        r"(?<=°) ?[FC]\b",
+        lambda m: " Fahrenheit" if "F" in m[0] else " Celsius",
+        "70°F",
+        "seventy degrees Fahrenheit",
+    ),
+    Rule("sign", f"[{''.join(_SIGNS)}]", lambda m: f" {_SIGNS[m[0]]} ", "5%", "five percent"),
+    Rule("dotted letters", r"(?<=\b[A-Z]\.[A-Z])\.(?= [a-z]|,)", "", "a U.S. bank", "a U.S bank"),
+    Rule("acronym", r"\b([A-Z]{2,}+)(s?)\b", say.acronym, "FHA and HUD", "F.H.A and hud"),
+    # Without the comma, Piper reads the letter as the article.
+    Rule("letter A", r"(?<=[a-z] A)(?= [a-z])", ",", "Part A covers", "Part A, covers"),
+    Rule("alternatives", r"(?<=[A-Za-z]) ?/ ?(?=[A-Za-z])", " or ", "rent/buy", "rent or buy"),
+)
+
+# Order matters: a rule that knows a whole shape comes before the rules that would read its parts.
+IN_WORDS = (
+    Rule("address", ADDRESS, say.address, "example.studio/pay", "example dot studio slash pay"),
+    Rule("digits of keypad letters", r"(?<=[A-Z]{4}) \(\d{4}\)", "", "411-HELP (4357)", "four eleven HELP"),
+    Rule("phone number", PHONE, say.phone, "555-0142", "five five five, zero one four two"),
+    *_KEYPAD,
+    _NUMBER_SIGN,
+    *_COMPARISONS,
+    *_SHORT_FORMS,
+    *_DATES_AND_TIMES,
+    *_QUANTITIES,
+    *_LABELS,
+    *_NUMBERS,
+    *_SIGNS_AND_LETTERS,
+    *_SPACING,
+)
+# Cartesia's guide asks for ordinary written text. These change only what a dash or a sign leaves in doubt.
+AS_WRITTEN = (
+    *_KEYPAD,
+    *_COMPARISONS,
+    *_DAY_RANGE,
+    _TIME_RANGE,
+    Rule(
+        "range, in digits",
+        rf"(?:{ADDRESS}|{PHONE}|\b\d{{5}}-\d{{4}}\b|{_NAMING}[\d.-]+|(?<![\w-])\w++(?:-\d\w*+){{2,}})(*SKIP)(*FAIL)"
+        rf"|{_RANGE}",
+        say.range_in_digits,
+        "3–5% on 800-555-0142",
+        "3 to 5% on 800-555-0142",
+    ),
+    *_SPACING,
 )
 
 
-def written(text: str, pronunciations: Mapping[str, str] = {}) -> str:
-    text = plain(text)
-    for name, sound in pronunciations.items():
-        text = text.replace(name, sound)
-    return text
+def plain(text: str) -> str:
+    """`text` without Markdown, tags, emoji or citation marks. Outer spaces stay, so pieces can be joined."""
+    return rewrite(text, MARKUP)
+
+
+def _with_pronunciations(text: str, pronunciations: Mapping[str, str]) -> str:
+    """Whole words only, and the longest name first. A name in capitals matches no other case: "US", "us"."""
+    names = sorted(filter(str.strip, pronunciations), key=len, reverse=True)
+    if not names:
+        return text
+    choices = (f"({re.escape(name)})" if name.isupper() else f"((?i:{re.escape(name)}))" for name in names)
+    pattern = rf"(?<!\w)(?:{'|'.join(choices)})(?!\w)"
+    return re.sub(pattern, lambda match: pronunciations[names[(match.lastindex or 1) - 1]], text)
+
+
+def _for_speech(text: str, pronunciations: Mapping[str, str], rules: tuple[Rule, ...]) -> str:
+    said = rewrite(_with_pronunciations(plain(text), pronunciations), rules).strip()
+    return " " * text[:1].isspace() + said + " " * (bool(said) and text[-1:].isspace())
 
 
 def spoken(text: str, pronunciations: Mapping[str, str] = {}) -> str:
-    """`text` as a person would say it, with no digit, sign or markup left for a synthesiser to guess at."""
-    said = written(text, pronunciations)
-    for pattern, reading in _READINGS:
-        said = re.sub(pattern, reading, said)
-    said = said.strip()
-    return " " * text[:1].isspace() + said + " " * (bool(said) and text[-1:].isspace())
+    """For Piper: `text` as a person would say it, with no digit, sign or markup left to guess at."""
+    return _for_speech(text, pronunciations, IN_WORDS)
+
+
+def written(text: str, pronunciations: Mapping[str, str] = {}) -> str:
+    """For Cartesia, which reads figures and acronyms itself: `text` as ordinary writing."""
+    return _for_speech(text, pronunciations, AS_WRITTEN)
