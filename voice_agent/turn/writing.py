@@ -50,9 +50,11 @@ class Writer:
     async def __aexit__(self, *_: object) -> None:
         await self._requests.aclose()
 
-    async def ask_early(self, passages: Sequence[Passage]) -> None:
+    async def ask_early(self, passages: Sequence[Passage] | Evidence) -> None:
         """Sends the request while its passages are still being reranked."""
-        self._ask_about(Evidence("found", tuple(passages)))
+        self._ask_about(
+            passages if isinstance(passages, Evidence) else Evidence("found", tuple(passages), confidence=0.5)
+        )
         await asyncio.sleep(_REQUEST_LEAVES)
 
     async def write(self, search: Search, opening: str) -> tuple[Outcome, bool]:
