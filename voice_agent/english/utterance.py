@@ -1,4 +1,4 @@
-"""Judgements on a caller's words: are they finished, the same as before, about the caller?"""
+"""Judgements on a caller's words: are they finished, a backchannel, the same as before, about the caller?"""
 
 import re
 
@@ -13,7 +13,6 @@ from voice_agent.english.lexicon import (
     words_of,
 )
 from voice_agent.english.numerals import in_digits
-from voice_agent.english.small_talk import Intent, intent
 
 _OPENING = (
     r"hi(?: there)?|hello(?: there)?|hey|good (?:morning|afternoon|evening)|okay|alright|so|well|oh"
@@ -42,14 +41,22 @@ _IDENTIFYING = (
     r"|^(?:\w+ )?(?:as|being) an? |\d{6}|\d+ (?:\w+ ){1,2}(?:street|st|avenue|ave|road|rd|lane|drive"
     r"|boulevard)\b"
 )
+_LISTENING_SOUND = r"m+h*m+|m+h+|h+m+|u+h+u+h+|huh|a+ha+|o+h+|o+"
+_AGREEING = (
+    r"y(?:es|eah?|ep|up|a|ah|eh)|(?:m+)?kay|okay|al+ ?right|right|sure|i see|(?:i )?got it|gotcha|cool"
+    r"|great|good|nice|fine|wow|true|exactly|understood|interesting|perfect|(?:that )?makes sense|go on"
+    r"|of course|hum"
+)
+_OBJECTING_SOUND = r"(?i)\b(?:uh.uh|uh.oh|mm.mm)\b|^\W*huh\W*$"
+_LONGEST_BACKCHANNEL = 6
 
 
 def completeness(text: str) -> float:
     """How safe it is to take `text` for all that the caller will say, from 0 to 1.
 
     0 stops on a word that needs another, 0.25 is short of a clause, 0.5 is a statement or an opening that a
-    question often follows, and 1 is a whole question, request or piece of small talk. A closing full stop or
-    question mark counts for nothing, because recognisers add one wherever the audio ends.
+    question often follows, and 1 is a whole question or request. A closing full stop or question mark counts
+    for nothing, because recognisers add one wherever the audio ends.
     """
     text = text[-600:].rstrip()
     sentence = re.split(r"(?<=[a-z]{2})[.?!]+\s+(?=\w)", text)[-1]
@@ -58,8 +65,6 @@ def completeness(text: str) -> float:
         return 0.0
     if is_filler(heard[-1]) or heard == ["what"]:
         return 0.0
-    if kind := intent(text):
-        return 0.5 if kind in (Intent.GREETING, Intent.ACKNOWLEDGEMENT) else 1.0
     said = " ".join(word for word in heard if not is_filler(word))
     words = re.sub(rf"^(?:(?:{_OPENING}|and|but|yes|no|great) )+", "", said).split()
     if not words or (dangles(words) and not re.search(rf"\b(?:{_LETTERED}) a$", said)):
@@ -75,6 +80,15 @@ def completeness(text: str) -> float:
 def looks_finished(text: str) -> bool:
     """Whether `text` could be the whole of a turn."""
     return completeness(text) >= 0.5
+
+
+def is_backchannel(text: str) -> bool:
+    """Whether `text` only shows that the caller is listening, so that the answer should go on."""
+    words = words_of(text)
+    if not 0 < len(words) <= _LONGEST_BACKCHANNEL or re.search(_OBJECTING_SOUND, text):
+        return False
+    spoken = [word for word in words if not (is_filler(word) or re.fullmatch(_LISTENING_SOUND, word))]
+    return re.fullmatch(rf"(?:(?:{_AGREEING}) )*", "".join(f"{word} " for word in spoken)) is not None
 
 
 def _said(text: str) -> list[str]:

@@ -3,7 +3,6 @@
 benchmarks.latency set these: shorter waits cut in on a caller who pauses for 400 ms.
 """
 
-from voice_agent.english.small_talk import intent
 from voice_agent.english.utterance import looks_finished
 
 FIRST_PAUSE = 0.12
@@ -19,18 +18,20 @@ _STOPPED = 0.06
 _SHORTEST_WORD = 0.09
 
 
-def stands_alone(words: str) -> bool:
-    return looks_finished(words) or intent(words) is not None
+def stands_alone(words: str, is_control: bool) -> bool:
+    return looks_finished(words) or is_control
 
 
-def quiet_to_end(words: str) -> float:
+def quiet_to_end(words: str, is_control: bool) -> float:
     """A question is over soon. A statement often leads up to one, and a dangling phrase always does."""
-    if not stands_alone(words):
+    if not stands_alone(words, is_control):
         return _UNFINISHED
-    return _QUESTION if words.rstrip().endswith("?") or intent(words) else _STATEMENT
+    return _QUESTION if words.rstrip().endswith("?") or is_control else _STATEMENT
 
 
-def worth_drafting(words: str, *, quiet: float, arrived: float, lag: float, foreseen: bool) -> bool:
+def worth_drafting(
+    words: str, is_control: bool, *, quiet: float, arrived: float, lag: float, foreseen: bool
+) -> bool:
     """Whether an interim transcript is likely to be the whole question.
 
     It `arrived` that long into the quiet, from a recogniser whose words usually `lag` the sound. Without
@@ -41,4 +42,4 @@ def worth_drafting(words: str, *, quiet: float, arrived: float, lag: float, fore
     if foreseen:
         return True
     caught_up = arrived >= lag - _SHORTEST_WORD or quiet >= lag + _SHORTEST_WORD
-    return (words.rstrip().endswith(("?", ".", "!")) or caught_up) and stands_alone(words)
+    return (words.rstrip().endswith(("?", ".", "!")) or caught_up) and stands_alone(words, is_control)

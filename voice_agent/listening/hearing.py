@@ -57,7 +57,7 @@ class Hearing:
         self._floor, self._keeps_audio = floor, settings.trace_audio
         self.interrupt, self.overran = floor.interrupt, floor.overran
         whisper, hosted = WhisperSTT(models.whisper, vocabulary), hosted_speech.recogniser(vocabulary())
-        self._listener = Listener(self, whisper, hosted, interim_lag)
+        self._listener = Listener(self, whisper, hosted, interim_lag, is_control_phrase)
         self.session_options: dict[str, Any] = {
             "vad": SharedVAD(models.vad, self._listener),
             "stt": hosted or whisper,

@@ -9,15 +9,15 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Callable
+from functools import lru_cache
 from typing import Any, Protocol
 
 from livekit import rtc
 from livekit.agents import LanguageCode, stt, utils, vad
 
 from voice_agent.audio.frames import CALLER_RATE, LONGEST_UTTERANCE, frame
-from voice_agent.english.small_talk import intent, is_backchannel
-from voice_agent.english.utterance import same_words
+from voice_agent.english.utterance import is_backchannel, same_words
 from voice_agent.listening import endpointing
 from voice_agent.listening.hosted import HostedStream
 from voice_agent.listening.utterance import Utterance
@@ -50,8 +50,14 @@ class Floor(Protocol):
 
 class Listener:
     def __init__(
-        self, floor: Floor, whisper: stt.STT[Any], hosted: stt.STT[Any] | None, interim_lag: Pace
+        self,
+        floor: Floor,
+        whisper: stt.STT[Any],
+        hosted: stt.STT[Any] | None,
+        interim_lag: Pace,
+        is_control_phrase: Callable[[str], bool],
     ) -> None:
+        self._is_control = lru_cache(16)(is_control_phrase)
         self.caller_holds_floor = False
         """While set, no pause ends the turn: a recording is one question."""
         self._floor, self._whisper, self._lag = floor, whisper, interim_lag
@@ -160,7 +166,11 @@ class Listener:
         words = said.streamed_words
         if said.ended_at is not None:
             since = time.time() - said.ended_at
-            needed = endpointing.CONFIRMED_END if said.foreseen else endpointing.quiet_to_end(words)
+            needed = (
+                endpointing.CONFIRMED_END
+                if said.foreseen
+                else endpointing.quiet_to_end(words, self._is_control(words))
+            )
             over = (said.quiet >= needed and since >= _DROP_SHOWS) or (since > _NOISY_ROOM > said.quiet + 0.5)
             if over and not self.caller_holds_floor:
                 if said.interim_quiet:
@@ -175,6 +185,7 @@ class Listener:
         elif words:
             draft = endpointing.worth_drafting(
                 words,
+                self._is_control(words),
                 quiet=said.quiet,
                 arrived=said.interim_quiet,
                 lag=self._lag.usual,
@@ -191,9 +202,15 @@ class Listener:
             elif said.whispered and not said.streamed_words:
                 self._offer(said, said.whispered, draft=False)
         elif (
-            said.quiet < max(ends_after, endpointing.quiet_to_end(said.whispered)) or self.caller_holds_floor
+            said.quiet
+            < max(ends_after, endpointing.quiet_to_end(said.whispered, self._is_control(said.whispered)))
+            or self.caller_holds_floor
         ):
-            self._offer(said, said.whispered, draft=endpointing.stands_alone(said.whispered))
+            self._offer(
+                said,
+                said.whispered,
+                draft=endpointing.stands_alone(said.whispered, self._is_control(said.whispered)),
+            )
         elif said.whispered:
             self._end(said, said.whispered, self._whisper.model, by_whisper=True)
         else:
@@ -225,7 +242,10 @@ class Listener:
         if said.drafted and same_words(words, said.drafted):
             return  # LiveKit would restart the draft.
         said.drafted = words if draft else ""
-        self._send(Kind.PREFLIGHT_TRANSCRIPT if draft else Kind.INTERIM_TRANSCRIPT, _whole(said, words))
+        self._send(
+            Kind.PREFLIGHT_TRANSCRIPT if draft else Kind.INTERIM_TRANSCRIPT,
+            _whole(said, words, self._is_control(words)),
+        )
 
     def _end(self, said: Utterance, words: str, model: str, *, by_whisper: bool = False) -> None:
         self._forget()
@@ -235,7 +255,7 @@ class Listener:
             return
         if said.drafted and same_words(words, said.drafted) and _letters(words) != _letters(said.drafted):
             words = said.drafted  # LiveKit keeps a draft only across changes of case and punctuation.
-        words = _whole(said, words)
+        words = _whole(said, words, self._is_control(words))
         self._last_turn = (words, time.time())
         self._floor.heard(said, model, self._hosted.fault if by_whisper and self._hosted else "")
         self._send(Kind.FINAL_TRANSCRIPT, words)
@@ -247,8 +267,8 @@ class Listener:
         )
 
 
-def _whole(said: Utterance, words: str) -> str:
-    return words if intent(words) else f"{said.earlier} {words}".strip()
+def _whole(said: Utterance, words: str, is_control: bool) -> str:
+    return words if is_control else f"{said.earlier} {words}".strip()
 
 
 def _letters(words: str) -> list[str]:

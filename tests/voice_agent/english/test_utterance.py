@@ -6,6 +6,7 @@ from voice_agent.english.utterance import (
     completeness,
     content_key,
     has_caller_detail,
+    is_backchannel,
     looks_finished,
     same_words,
 )
@@ -23,9 +24,7 @@ from voice_agent.english.utterance import (
         "And for a condo?",
         "tell me what the fee is",
         "what is part a",
-        "Thank you.",
         "can you hear me",
-        "yes",
     ],
 )
 def test_a_whole_request_looks_finished(text):
@@ -153,3 +152,17 @@ def test_any_transcript_can_be_judged(text):
     assert 0 <= completeness(text) <= 1
     assert same_words(text, f"um, {text}")
     assert has_caller_detail(f"I earn $80,000. {text}")
+
+
+@pytest.mark.parametrize(
+    "text", ["Mm-hm.", "Mhmm", "mm hmm", "Uh-huh.", "Yeah, yeah.", "OK", "O.K.", "Oh, I see.", "Right"]
+)
+def test_a_listening_noise_is_a_backchannel(text):
+    assert is_backchannel(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "No.", "Wait", "Stop", "Uh-uh", "Huh?", "Yeah, but", "Okay, what about VA?"]
+)
+def test_an_objection_is_not_a_backchannel(text):
+    assert not is_backchannel(text)
