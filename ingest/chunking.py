@@ -6,6 +6,7 @@ from itertools import groupby
 from math import ceil
 
 from ingest.document import Block, tidy
+from retrieval.examples import marked
 from retrieval.words import sentences
 
 CHUNK_WORDS = 100  # benchmarks/retrieval.py
@@ -48,15 +49,22 @@ def _under_headings(blocks: Iterable[Block]) -> Iterator[tuple[str, Block]]:
             path = [*(above for above in path if above.level < block.level), block]
             unused.append(block)
             continue
+        if path and path[-1].example and not block.example:
+            # The text goes on after a specimen, whose own headings end with it.
+            path = [above for above in path if not above.example]
+            heading = _joined(path)
         if unused:
             heading = _joined(path)
-            yield from (
-                (heading, stray) for stray in unused if stray not in path and stray.text not in heading
-            )
+            strays = (stray for stray in unused if stray not in path and stray.text not in heading)
+            yield from (_headed(heading, stray) for stray in strays)
             unused = []
-        yield heading, block
+        yield _headed(heading, block)
     heading = _joined([above for above in path if above not in unused])
-    yield from ((heading, stray) for stray in unused)
+    yield from (_headed(heading, stray) for stray in unused)
+
+
+def _headed(heading: str, block: Block) -> tuple[str, Block]:
+    return marked(heading) if block.example else heading, block
 
 
 def _joined(path: list[Block]) -> str:

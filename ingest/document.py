@@ -26,6 +26,8 @@ class Block:
     level: int = 0
     whole: bool = False
     """A table row: its values mean nothing apart, so it is split only when it must be."""
+    example: bool = False
+    """Part of a specimen form or a worked example."""
 
 
 @dataclass(frozen=True)

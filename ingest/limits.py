@@ -14,6 +14,7 @@ PDF_SECONDS = 60
 """For each 100 pages."""
 OCR_SECONDS = 600
 """For each 20 scanned pages."""
+TABLE_COLUMNS = 1_000
 SHEET_CELLS = 5_000_000
 FRONT_MATTER_BYTES = 20_000
 SITEMAP_BYTES = 60 * MB

@@ -9,7 +9,7 @@ from ingest.tags import GivenTags, folder_tags, placed_tags, with_placed_tags
 from ingest.targets import covers, is_url
 from retrieval.catalog import SourceRecord
 
-READING = "1"
+READING = "2"
 """Raise this when readers or chunking change, and the next ingest reads every document again."""
 
 Status = Literal["added", "updated", "unchanged", "removed", "skipped", "failed"]

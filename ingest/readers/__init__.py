@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ingest import limits
-from ingest.document import Document, within_limit
+from ingest.document import Block, Document, tidy, within_limit
 from ingest.errors import Unreadable
 
 
@@ -65,6 +65,20 @@ def read_file(path: Path) -> Document:
         raise Unreadable(
             f"corrupt, or not a {form.name} file ({detail}): open it and save it again"
         ) from error
+    blocks = _speakable(blocks)
     if not any(character.isalnum() for block in blocks for character in block.text):
         raise Unreadable(f"empty: {document.note or 'no text was found in it'}")
     return replace(document, blocks=blocks)
+
+
+def _speakable(blocks: list[Block]) -> list[Block]:
+    # Imported here so that an ingest with nothing to read stays quick.
+    from ingest.speakable.contents import without_contents
+    from ingest.speakable.examples import with_examples_marked
+    from ingest.speakable.forms import without_fields
+    from ingest.speakable.marks import without_typed_marks
+
+    blocks = [
+        replace(block, text=text) for block in blocks if (text := tidy(without_typed_marks(block.text)))
+    ]
+    return list(with_examples_marked(list(without_fields(without_contents(blocks)))))

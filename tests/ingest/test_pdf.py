@@ -145,7 +145,7 @@ def test_a_form_keeps_labels_with_values():
     assert lines_of(pdf("a.pdf", [page])) == [f"{label}: {value}." for label, value in fields.items()]
 
 
-def test_a_form_says_which_boxes_are_ticked_and_what_was_filled_in():
+def test_a_form_gives_the_ticked_choice_and_what_was_filled_in():
     canvas = Canvas("a.pdf")
     for y, choice in [(700, "has a demand feature."), (680, "has no demand feature.")]:
         canvas.rect(72, y - 1, 9, 9)
@@ -154,11 +154,7 @@ def test_a_form_says_which_boxes_are_ticked_and_what_was_filled_in():
     canvas.drawString(72, 600, "Loan amount:")
     canvas.acroForm.textfield(name="amount", value="$162,000", x=150, y=594, height=18, borderWidth=0)
     canvas.save()
-    assert lines_of("a.pdf") == [
-        "(not ticked) has a demand feature.",
-        "(ticked) has no demand feature.",
-        "Loan amount: $162,000",
-    ]
+    assert lines_of("a.pdf") == ["has no demand feature.", "Loan amount: $162,000"]
 
 
 def test_a_crooked_sideways_scan_among_typed_pages_is_read_and_an_illegible_one_is_named():

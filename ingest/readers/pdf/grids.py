@@ -9,6 +9,7 @@ from ingest.readers.pdf.layout import Grid, Rule, Run, ruled_off, split_at
 from ingest.readers.tables import Row, is_header
 
 LONGEST_NAME_WORDS = 8
+_LINE_NUMBER = re.compile(r"(?:\d{1,4}\.?)?")
 _LEADING_FIGURE = re.compile(r"[-+=( ]*[$€£]?\d[\d.,]*(%|\)|$| [-+$\d]|(?<=\.\d\d) )|[$€£]\d")
 
 
@@ -24,10 +25,10 @@ def table(grid: Grid, rules: Sequence[Rule], carried: Row = ()) -> tuple[Row, li
     crowded = any(len(column) > 1 for column in split_at(groups[0][0], grid.gutters))
     names = all(rows[0][1:]) and all(len(cell.split()) <= LONGEST_NAME_WORDS for cell in rows[0])
     used = all(any(column[1:]) for column in zip(*rows, strict=True))
-    if names and used and not labels and not crowded and is_header(rows, marked):
+    if names and (used or marked) and not labels and not crowded and is_header(rows, marked):
         return rows[0], rows[1:]
     # A form numbers its empty lines too.
-    return (), [row for row in rows if any(row[1:]) or not row[0].rstrip(".").isdigit()]
+    return (), [row for row in rows if not all(_LINE_NUMBER.fullmatch(cell) for cell in row)]
 
 
 def _cells(lines: list[list[Run]], grid: Grid) -> list[str]:
@@ -38,13 +39,14 @@ def _cells(lines: list[list[Run]], grid: Grid) -> list[str]:
 def _row_lines(grid: Grid, rules: Sequence[Rule]) -> list[list[list[Run]]]:
     """Between the rules of a ruled table, lines are one row unless each has its own figure."""
     steps = [below[0].middle - above[0].middle for above, below in pairwise(grid.lines)]
-    usual = median(steps)
+    usual = median(steps or [0])
     ruled = ruled_off(grid.lines, grid.gutters[-1], rules)
     boxed = sum(ruled) >= 2
     groups = [[grid.lines[0]]]
     for line, step, rule in zip(grid.lines[1:], steps, ruled, strict=True):
         above, cells = _cells(groups[-1][-20:], grid), _cells([line], grid)
-        wrapped = not cells[0] or step < 0.8 * usual or _mid_sentence(above, cells)
+        # A label may stand level with the middle of its row.
+        wrapped = not cells[0] or not above[0] or step < 0.8 * usual or _mid_sentence(above, cells)
         figures = [bool(_LEADING_FIGURE.match(cell)) for cell in above]
         second_figure = any(had and _LEADING_FIGURE.match(c) for had, c in zip(figures, cells, strict=True))
         same_box = boxed and not (any(figures[1:]) and cells[0][:1].isupper())

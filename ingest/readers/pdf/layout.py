@@ -15,16 +15,21 @@ from math import inf
 from statistics import median
 
 from ingest.readers.tables import is_figure
+from ingest.speakable.forms import TICKED, UNTICKED
 
 # Distances are in ems, and were set by reading the passages of published guides, forms and papers.
 GUTTER = 0.9
+MARKER_GAP = 3
+SIGN_GAP = 5
 ALIGNED = 0.3
 SPACE = 0.12
 PROSE_WORDS = 5
 TALLEST_ROW_LINES = 20
+FEWEST_ROWS = 3
 DEEPEST = 12
 
-BULLET = re.compile(r"[•◦▪■□●○‣·☐➢►*–\-\ue000-\uf8ff]")
+BULLET = re.compile(r"[•◦▪■□●○‣·✓➢►*–\-\ue000-\uf8ff]")
+BOX = re.compile(f"[{UNTICKED}{TICKED}]")
 NUMBER = re.compile(r"\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})[.)]")
 
 Gap = tuple[float, float]
@@ -94,10 +99,40 @@ def arrange(runs: Sequence[Run], rules: Sequence[Rule], depth: int = 0) -> Itera
             for side in split_at(region, [parting]):
                 yield from arrange(side, rules, depth + 1)
         else:
-            yield Grid(rows[at:end], gutters)
+            yield from _grids(rows[at:end], gutters)
         done = at = end
     if done < len(rows):
         yield Lines([*map(_joined, rows[done:])])
+
+
+def _grids(rows: list[list[Run]], gutters: list[Gap]) -> Iterator[Grid]:
+    """Forms stack tables that share only their first gutter. One with more columns is given its own grid."""
+    done = at = 0
+    while at < len(rows):
+        end = _table_end(rows, at, gutters)
+        if end - at < FEWEST_ROWS or not (finer := _gutters_of(rows[at:end])):
+            at += 1
+            continue
+        if at > done:
+            yield Grid(rows[done:at], gutters)
+        yield Grid(rows[at:end], finer)
+        done = at = end
+    if done < len(rows):
+        yield Grid(rows[done:], gutters)
+
+
+def _table_end(rows: list[list[Run]], start: int, shared: list[Gap]) -> int:
+    """Where the rows stop fitting under `start`, if that is a header with more gutters than `shared`."""
+    end, gutters = start + 1, [(a.right, b.left) for a, b in pairwise(rows[start])]
+    is_finer = any(len(column) > 1 for column in split_at(rows[start], shared))
+    if is_finer and not any(is_figure(run.text) for run in rows[start]):
+        while end < len(rows) and all(_narrowed([gutter], rows[end]) for gutter in gutters):
+            end, gutters = end + 1, _narrowed(gutters, rows[end])
+    return end
+
+
+def _gutters_of(rows: list[list[Run]]) -> list[Gap]:
+    return _narrowed([(-inf, inf)], [run for row in rows for run in row])[1:-1]
 
 
 def _rows(runs: Sequence[Run]) -> list[list[Run]]:
@@ -114,12 +149,19 @@ def _rows(runs: Sequence[Run]) -> list[list[Run]]:
 def _phrases(row: list[Run]) -> list[Run]:
     groups = [[row[0]]]
     for before, run in pairwise(row):
-        marker = len(groups[-1]) == 1 and (BULLET.fullmatch(before.text) or NUMBER.fullmatch(before.text))
-        if run.left - before.right < (3 if marker else GUTTER) * max(run.size, before.size):
+        reach = _reach(before.text, run.text) if len(groups[-1]) == 1 else GUTTER
+        if run.left - before.right < reach * max(run.size, before.size):
             groups[-1].append(run)
         else:
             groups.append([run])
     return [*map(_joined, groups)]
+
+
+def _reach(opening: str, following: str) -> float:
+    """How far the first thing in a phrase may stand from the rest: a bullet or a sign is set well apart."""
+    if opening in ("+", "$") and (is_figure(following) or following == "-"):
+        return SIGN_GAP
+    return MARKER_GAP if any(kind.fullmatch(opening) for kind in (BULLET, BOX, NUMBER)) else GUTTER
 
 
 def _joined(runs: Sequence[Run]) -> Run:
@@ -131,7 +173,7 @@ def _joined(runs: Sequence[Run]) -> Run:
         else f" {run.text}"
         for before, run in pairwise(runs)
     )
-    words = [run for run in runs if not BULLET.fullmatch(run.text)] or runs
+    words = [run for run in runs if not (BULLET.fullmatch(run.text) or BOX.fullmatch(run.text))] or runs
     return replace(
         max(words, key=lambda run: len(run.text)),
         text=text,
@@ -155,7 +197,7 @@ def _shared_gutters(rows: list[list[Run]], start: int) -> tuple[int, list[Gap]]:
     if not gutters or end - start < 2 or (shared and _one_wide_space(rows[start:end])):
         return start + 1, []
     # The first row does not show every gutter: a header often leaves its first cell empty.
-    return end, _narrowed([(-inf, inf)], [run for row in rows[start:end] for run in row])[1:-1]
+    return end, _gutters_of(rows[start:end])
 
 
 def _next_table(rows: list[list[Run]], gutter: Gap, rules: Sequence[Rule]) -> int:

@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
 from liteparse.types import ParsedPage, TextItem
 
+from ingest.readers.pdf.fields import with_fields
 from ingest.readers.pdf.layout import Rule, Run
+from ingest.readers.pdf.unseen import drop_unseen
+from ingest.speakable.forms import BLANK, symbol
 
 INSET_POINTS = 6
 INSET_CHARACTERS = 300
 
 _BOLD = re.compile("bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
-_LEADERS = re.compile(r"(?: ?[._]){4,}")
-_TICK = re.compile(r"[xX✓✔✗✘](?: |$)")
+_LEADERS = re.compile(r"(?: ?\.){4,}")
+_UNDERSCORES = re.compile(r"(?: ?_){4,}")
 _SYMBOLS = re.compile("dings|dingbats", re.IGNORECASE)
 
 
@@ -30,12 +33,18 @@ class Page:
     """Tiny type among ordinary text: a specimen of a form, which is read apart from the notes around it."""
     overprinted: bool = False
     """The inset was left out, because it is a stack of sheets whose words would come out shuffled."""
+    has_unseen: bool = False
+    """Words that are struck out or cannot be seen were left out."""
 
 
-def typed_page(page: ParsedPage) -> Page:
-    runs = _with_boxes(list(_runs(page.text_items, page.height)), page)
-    whole = Page(page.page_num, page.height, runs, _rules(page))
-    tiny = [run for run in runs if 1 < run.size <= INSET_POINTS]
+def typed_page(page: ParsedPage, picture: bytes | None) -> Page:
+    # Found first, since the sheet that lies on top hides much of the one below.
+    stacked = _is_overprinted(_tiny(_runs(page.text_items, page.height)))
+    has_unseen = drop_unseen(page, picture)
+    rules = _rules(page)
+    runs = with_fields(list(_runs(page.text_items, page.height)), page, rules)
+    whole = Page(page.page_num, page.height, runs, rules, has_unseen=has_unseen)
+    tiny = _tiny(runs)
     if _letters(tiny) < INSET_CHARACTERS:
         return whole
     left, right = min(run.left for run in tiny) - 10, max(run.right for run in tiny) + 10
@@ -47,9 +56,13 @@ def typed_page(page: ParsedPage) -> Page:
         (inset if within else rest).append(run)
     if _letters(rest) < INSET_CHARACTERS:
         return whole
-    if _is_overprinted(tiny):
+    if stacked:
         return replace(whole, runs=rest, inset=[r for r in inset if r.size > INSET_POINTS], overprinted=True)
     return replace(whole, runs=rest, inset=inset)
+
+
+def _tiny(runs: Iterable[Run]) -> list[Run]:
+    return [run for run in runs if 1 < run.size <= INSET_POINTS]
 
 
 def _letters(runs: list[Run]) -> int:
@@ -66,30 +79,7 @@ def _is_overprinted(runs: list[Run]) -> bool:
             for b in ordered[at : at + 20]
         )
     ]
-    return _letters(clashing) * 10 > _letters(runs)
-
-
-def _with_boxes(runs: list[Run], page: ParsedPage) -> list[Run]:
-    """Says which boxes of a form are ticked; otherwise every choice would read as a statement of fact.
-
-    With no tick on the page, its squares may be bullets, or ticked by a drawing, so nothing is said.
-    """
-    shapes = page.vector_graphics.shapes if page.vector_graphics else []
-    squares = {
-        (round(x), round(y), round(width))
-        for shape in shapes
-        for x, y, width, height in [shape.bbox]
-        if shape.stroke and not shape.has_curve and 4 < width < 14 and abs(width - height) < 1
-    }
-    ticks = [run for run in runs if _TICK.match(run.text)]
-    boxes = []
-    for x, y, side in sorted(squares):
-        tick = next((run for run in ticks if x - 2 < run.left < x + side and y < run.middle < y + side), None)
-        if tick in runs:
-            runs = [replace(run, text=f"(ticked){run.text[1:]}") if run is tick else run for run in runs]
-        elif not tick:
-            boxes.append(Run("(not ticked)", x, x + side, y, y + side, side + 2))
-    return runs + boxes if len(boxes) < len(squares) else runs
+    return _letters(clashing) > min(_letters(runs) / 10, INSET_CHARACTERS / 3)
 
 
 def _rules(page: ParsedPage) -> list[Rule]:
@@ -128,9 +118,9 @@ def scanned_page(page: ParsedPage) -> Page:
 def _runs(items: list[TextItem], height: float) -> Iterator[Run]:
     """Turned text, such as a stamp up the margin, goes below the page, clear of its columns."""
     for item in items:
-        text = _LEADERS.sub(" ", item.text).strip()
+        text = _UNDERSCORES.sub(f" {BLANK}", _LEADERS.sub(" ", item.text)).strip()
         if len(text) == 1 and _SYMBOLS.search(item.font_name or ""):
-            text = "•"
+            text = symbol(text)
         size = round(max(item.font_height or item.height, 1) * 2) / 2
         bold = bool(_BOLD.search(item.font_name or ""))
         if text and 5 < item.rotation % 360 < 355:

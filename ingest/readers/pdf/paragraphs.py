@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 
 from ingest.document import ITEM, Block
-from ingest.readers.pdf.layout import BULLET, NUMBER, Run
+from ingest.readers.pdf.layout import BOX, BULLET, NUMBER, Run
 
 LARGER = 1.12
 LONGEST_HEADING_WORDS = 20
@@ -14,7 +14,6 @@ MARGIN_NOTE_POINTS = 130
 
 LOOSE_END = re.compile(r" (?:an?|the|your|of|to|in|for|and|or|by|with|from|than|is|are)$")
 _BULLETED = re.compile(rf"(?:{BULLET.pattern} )+")
-_BOX = re.compile(r"\((not )?ticked\)")
 _NUMBERED = re.compile(rf"{NUMBER.pattern} ")
 
 
@@ -50,7 +49,7 @@ def run_on(text: str, more: str, words: Container[str]) -> str:
 
 def _carries_on(above: Run, line: Run, right: float, leading: float) -> bool:
     step = (line.middle - above.middle) / above.size
-    if abs(line.size - above.size) > 0.5 or step > 2.6 or _BULLETED.match(line.text) or _BOX.match(line.text):
+    if abs(line.size - above.size) > 0.5 or step > 2.6 or _BULLETED.match(line.text) or BOX.match(line.text):
         return False
     ended = above.text.endswith((".", "?", "!", ":"))
     if _NUMBERED.match(line.text) and (ended or step > leading * 1.1):

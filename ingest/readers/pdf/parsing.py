@@ -13,6 +13,8 @@ from liteparse.types import ParsedPage, ParseError, ParseResult, ParseTimeoutErr
 
 from ingest import limits
 from ingest.errors import Unreadable
+from ingest.readers.pdf import unseen
+from ingest.readers.pdf.glyphs import mend_glyphs
 from ingest.readers.pdf.ocr_model import MISSING, ocr_folder
 from ingest.readers.pdf.pages import Page, scanned_page, typed_page
 
@@ -54,7 +56,9 @@ def _batch(path: Path, first: int) -> tuple[int, dict[int, Page], list[int]]:
         raise Unreadable(f"too large: over the limit of {limits.PDF_PAGES:,} pages; split it into parts")
     if turns := tuple((page.page_num, turn) for page in result.pages if (turn := _turn(page))):
         result = _parse(path, numbers, turns=turns)
-    pages = {page.page_num: typed_page(page) for page in result.pages}
+    mend_glyphs(path, result.pages, dict(turns))
+    pictures = {picture.page_num: picture.image_bytes for picture in result.screenshots}
+    pages = {page.page_num: typed_page(page, pictures.get(page.page_num)) for page in result.pages}
     return result.total_pages, pages, [page.page_num for page in result.pages if _is_scan(page)]
 
 
@@ -120,6 +124,11 @@ def _parser(pages: str, ocr: bool, turns: Turns) -> LiteParse:
         num_workers=os.cpu_count(),
         extract_text_metadata=not ocr,
         extract_vector_graphics=not ocr,
+        extract_annotations=not ocr,
+        extract_form_fields=not ocr,
+        emit_word_boxes=not ocr,
+        extract_screenshots=not ocr,
+        dpi=None if ocr else unseen.DPI,
         include_complexity=not ocr,
         continue_on_page_error=True,
         quiet=True,

@@ -1,0 +1,1 @@
+"""What in a document may be said to a caller, whatever its format."""
