@@ -20,7 +20,7 @@ from voice_agent.providers.failures import Finding
 from voice_agent.runtime import Runtime
 from voice_agent.sample import sample_settings
 from voice_agent.serving.up.livekit_server import PROGRAM
-from voice_agent.serving.web.tokens import LiveKit
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.settings import Settings
 
 

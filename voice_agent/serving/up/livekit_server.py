@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from voice_agent.errors import VoiceRagError
-from voice_agent.serving.web.tokens import LiveKit
+from voice_agent.serving.tokens import LiveKit
 
 PROGRAM = "livekit-server"
 LOOPBACK = "127.0.0.1"

@@ -5,10 +5,10 @@ import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
 
+from voice_agent.serving.listening import is_exposed, listen_for_page, local_url
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.up.documents import Documents
 from voice_agent.serving.up.livekit_server import PROGRAM, LiveKitServer
-from voice_agent.serving.web.listening import is_exposed, listen_for_page, local_url
-from voice_agent.serving.web.tokens import LiveKit
 from voice_agent.serving.worker.supervisor import Supervisor, own_mlflow
 from voice_agent.settings import Settings
 

@@ -6,9 +6,9 @@ import socket
 from contextlib import nullcontext, suppress
 
 from voice_agent.runtime import Runtime
+from voice_agent.serving.listening import serving
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.web.app import page_app
-from voice_agent.serving.web.listening import serving
-from voice_agent.serving.web.tokens import LiveKit
 from voice_agent.serving.worker.server import Worker
 from voice_agent.serving.worker.stopping import Stop
 from voice_agent.serving.worker.supervisor import Supervisor, report

@@ -9,9 +9,9 @@ from pydantic import BaseModel, StrictBool, ValidationError
 
 from retrieval.filters import parse_boundary
 from voice_agent.runtime import Runtime
-from voice_agent.serving.web.guards import Guard, RateLimit
-from voice_agent.serving.web.messages import TOPIC
-from voice_agent.serving.web.tokens import LiveKit
+from voice_agent.serving.guards import Guard, RateLimit
+from voice_agent.serving.messages import TOPIC
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.web.websocket import hold_call
 from voice_agent.serving.worker.health import health_routes
 from voice_agent.serving.worker.switchboard import Switchboard
@@ -88,6 +88,7 @@ def page_app(
         except ValidationError:
             raise web.HTTPBadRequest(text='Send {"positive": true} or {"positive": false}.') from None
         runtime.tracing.feedback(request.match_info["trace_id"], rating.positive)
+        runtime.desk.rate(request.match_info["trace_id"], rating.positive)
         return web.Response(status=204)
 
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:

@@ -4,9 +4,9 @@ import asyncio
 import socket
 
 from voice_agent.runtime import Runtime
+from voice_agent.serving.listening import listen_for_page, local_url, serving
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.web.app import page_app
-from voice_agent.serving.web.listening import listen_for_page, local_url, serving
-from voice_agent.serving.web.tokens import LiveKit
 from voice_agent.serving.worker.stopping import Stop
 from voice_agent.serving.worker.supervisor import report
 from voice_agent.settings import Settings

@@ -15,7 +15,7 @@ from voice_agent.audio.streams import PacedOutput, PushedInput
 from voice_agent.call.events import Ended, Event, Hush
 from voice_agent.call.session import Call
 from voice_agent.runtime import Runtime
-from voice_agent.serving.web.messages import encode
+from voice_agent.serving.messages import encode
 from voice_agent.serving.worker.switchboard import Switchboard
 
 RATES = range(8_000, 192_001)

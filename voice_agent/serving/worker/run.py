@@ -6,9 +6,10 @@ import socket
 
 from aiohttp import web
 
+from telemetry.redaction import mask_logs
 from voice_agent.runtime import Runtime
-from voice_agent.serving.web.listening import listen, local_url, serving
-from voice_agent.serving.web.tokens import LiveKit
+from voice_agent.serving.listening import listen, local_url, serving
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.worker.health import health_routes
 from voice_agent.serving.worker.server import Worker
 from voice_agent.serving.worker.stopping import Stop
@@ -26,6 +27,7 @@ def run_worker(settings: Settings, *, debug: bool) -> None:
             logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
             for name in ("livekit.agents", "voice_agent"):
                 logging.getLogger(name).setLevel(logging.DEBUG if debug else logging.INFO)
+            mask_logs(settings.secrets, content=settings.trace_content)
             asyncio.run(_serve(runtime, livekit, listener))
 
 

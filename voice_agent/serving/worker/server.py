@@ -13,7 +13,7 @@ from livekit.agents import AgentServer, AutoSubscribe, JobContext, JobExecutorTy
 from retrieval.filters import parse_boundary
 from voice_agent.errors import VoiceRagError
 from voice_agent.runtime import Runtime
-from voice_agent.serving.web.tokens import LiveKit
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.worker.dispatch import room_filter
 from voice_agent.serving.worker.room import RoomCall
 from voice_agent.serving.worker.switchboard import Switchboard

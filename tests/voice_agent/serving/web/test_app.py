@@ -10,9 +10,9 @@ from aiohttp.test_utils import TestClient, TestServer
 from livekit import api
 from prometheus_client import CollectorRegistry
 
+from voice_agent.serving.guards import WRONG_KEYS_A_MINUTE
+from voice_agent.serving.tokens import SEATS, LiveKit
 from voice_agent.serving.web.app import CALLS_A_MINUTE, page_app
-from voice_agent.serving.web.guards import WRONG_KEYS_A_MINUTE
-from voice_agent.serving.web.tokens import LiveKit
 from voice_agent.serving.worker.switchboard import Switchboard
 from voice_agent.settings import Settings
 
@@ -37,6 +37,7 @@ async def serve():
                 trace_url=lambda trace_id: f"http://mlflow:5000/#/traces?id={trace_id}",
                 feedback=lambda *rating: ratings.append(rating),
             ),
+            desk=SimpleNamespace(rate=lambda *rating: ratings.append(rating)),
             using_sample=False,
         )
         switchboard = Switchboard(1, CollectorRegistry())
@@ -71,7 +72,7 @@ async def test_the_server_alone_decides_what_a_token_holds(serve):
     assert not (first.metadata or first.attributes)
     grants = first.video
     assert not (grants.room_admin or grants.room_create or grants.room_list or grants.can_update_own_metadata)
-    assert first.room_config.max_participants == 1
+    assert first.room_config.max_participants == SEATS
     [dispatch] = first.room_config.agents
     assert (dispatch.agent_name, json.loads(dispatch.metadata)) == (
         "voice-rag",
@@ -171,7 +172,7 @@ async def test_a_rating_is_checked_before_it_is_kept(serve):
         assert (await client.post(f"{TRACE}/feedback", data=body)).status == 400
     assert (await client.post("/api/traces/other/feedback", json={"positive": True})).status == 404
     assert (await client.post(f"{TRACE}/feedback", json={"positive": False})).status == 204
-    assert client.ratings == [("a" * 32, False)]
+    assert client.ratings == [("a" * 32, False)] * 2
 
 
 async def test_a_trace_link_leads_to_mlflows_public_address(serve):

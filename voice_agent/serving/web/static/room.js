@@ -10,7 +10,6 @@ function ignoreCutOff(error) {
 export class RoomLine {
   label = "LiveKit room";
   #room = new LivekitClient.Room({ stopLocalTrackOnUnpublish: false });
-  #speaker = new Audio();
   #context = new AudioContext();
   #track;
   #closed = false;
@@ -76,7 +75,8 @@ export class RoomLine {
         if (this.#track) emit({ type: reason === DisconnectReason.ROOM_DELETED ? "ended" : "lost" });
       })
       .on(RoomEvent.TrackSubscribed, (track) => {
-        track.attach(this.#speaker);
+        // Each voice, the agent's or a person's, gets an audio element of its own.
+        track.attach();
         emit({ type: "voice", stream: new MediaStream([track.mediaStreamTrack]) });
       });
   }

@@ -1,7 +1,7 @@
 import pytest
 from aiohttp import web
 
-from voice_agent.serving.web.guards import RateLimit
+from voice_agent.serving.guards import RateLimit
 
 
 def test_an_allowance_is_spent_at_once_and_refills_evenly():

@@ -4,7 +4,7 @@ import pytest
 
 from telemetry.turn import Document, Fault, ToolCall, Turn
 from voice_agent.call.events import Answered
-from voice_agent.serving.web.messages import encode
+from voice_agent.serving.messages import encode
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from voice_agent.errors import UsageError
-from voice_agent.serving.web.tokens import LiveKit
+from voice_agent.serving.tokens import LiveKit
 from voice_agent.settings.web import WebSettings
 
 DEVELOPMENT = {

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from voice_agent.serving.web.listening import ip_address, is_loopback
+from voice_agent.serving.listening import ip_address, is_loopback
 from voice_agent.settings.web import WebSettings
 
 COOKIE = "voice_rag_access"

@@ -12,10 +12,12 @@ from livekit import api
 
 from retrieval.types import Filters
 from voice_agent.errors import UsageError, VoiceRagError
-from voice_agent.serving.web.listening import is_exposed, is_loopback
+from voice_agent.serving.listening import is_exposed, is_loopback
 from voice_agent.settings.web import WebSettings
 
 TOKEN_LIFE = timedelta(minutes=2)
+SEATS = 4
+"""The caller, the agent (which some servers count), and staff, who may rejoin before they are missed."""
 SHORTEST_SECRET = 32
 """What livekit-server itself asks of a secret outside its development mode."""
 
@@ -50,6 +52,15 @@ class LiveKit:
     def is_local(self) -> bool:
         return is_loopback(urlsplit(self.url).hostname or "")
 
+    @property
+    def origins(self) -> str:
+        """What a page's Content-Security-Policy must let it connect to."""
+        url = urlsplit(self.public_url)
+        # LiveKit Cloud moves a client on to a regional host.
+        host = "*.livekit.cloud" if url.netloc.endswith(".livekit.cloud") else url.netloc
+        secure = "s" if url.scheme in ("wss", "https") else ""
+        return f"ws{secure}://{host} http{secure}://{host}"
+
     async def check(self) -> None:
         """Raise, naming the cause, unless the server answers and takes our keys."""
         try:
@@ -83,7 +94,8 @@ class LiveKit:
             .with_identity(f"caller-{secrets.token_hex(6)}")
             .with_ttl(TOKEN_LIFE)
             .with_grants(grants)
-            # Agents do not count towards a room's participants.
-            .with_room_config(api.RoomConfiguration(max_participants=1, empty_timeout=30, agents=[dispatch]))
+            .with_room_config(
+                api.RoomConfiguration(max_participants=SEATS, empty_timeout=30, agents=[dispatch])
+            )
         )
         return {"server_url": self.public_url, "participant_token": token.to_jwt()}

@@ -1,7 +1,7 @@
 import pytest
 
 from voice_agent.errors import UsageError
-from voice_agent.serving.web.listening import listen_for_page, local_url
+from voice_agent.serving.listening import listen_for_page, local_url
 from voice_agent.settings.web import WebSettings
 
 
