@@ -39,9 +39,8 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 MONTH = "|".join([*MONTHS, "sept", *(month[:3] for month in MONTHS)])
 _COMMON_DOMAINS = "com|org|gov|net|edu|mil|info|io|ai|co|us|uk|ca|eu|app|dev|example"
 # Any other ending counts too, unless it looks like a sentence that lost its space: "the fee.you pay".
-_OTHER_DOMAIN = (
-    rf"(?<=[a-zA-Z\d][a-zA-Z]\.)(?!(?:{'|'.join(sorted(FUNCTION_WORDS - {'me'}))}|ft)\b)[a-z]{{2,24}}"
-)
+_NO_DOMAINS = "|".join(sorted(FUNCTION_WORDS - {"me"} | {"ft"}))
+_OTHER_DOMAIN = rf"(?<=[a-zA-Z\d][a-zA-Z]\.)(?!(?:{_NO_DOMAINS})\b)[a-z]{{2,24}}"
 ADDRESS = (
     r"(?<![\w.+@-])(?:[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
     r"|(?:(?:https?://|www\.)[\w-]+(?:\.[\w-]+)*(?::\d+)?"
@@ -51,7 +50,8 @@ ADDRESS = (
 """A pattern for an email or web address."""
 RUN_TOGETHER = (
     r"(?:(?<=[a-zA-Z\d][a-z\d%)][.?!])|(?<=[A-Z]{3}[.?!])|(?<=\d%[.?!])|(?<=[ $]\d[.?!]))"
-    rf"(?=(?!(?:{_COMMON_DOMAINS.title()})\b)(?:[A-Z][a-z]{{1,20}}|[AI]|[A-Z]{{2,5}}(?= [a-z]))(?:[ ,'’]|[.?!]\s))"
+    rf"(?=(?!(?:{_COMMON_DOMAINS.title()})\b)"
+    r"(?:[A-Z][a-z]{1,20}|[AI]|[A-Z]{2,5}(?= [a-z]))(?:[ ,'’]|[.?!]\s))"
 )
 """A pattern for the place where a space is missing between two sentences: "Let me check.The fee is"."""
 PHONE = (

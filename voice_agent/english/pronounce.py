@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from voice_agent.english import readings as say
-from voice_agent.english.lexicon import ADDRESS, MONTH, PHONE, WEEKDAYS
+from voice_agent.english.lexicon import ADDRESS, MONTH, PHONE, PREPOSITIONS, WEEKDAYS
 from voice_agent.english.markup import KEYPAD_VERB, MARKUP, Rule, rewrite
 from voice_agent.english.numerals import DIGITS, FRACTION_GLYPHS
 
@@ -42,7 +42,8 @@ _KEYPAD = (
     ),
     Rule(
         "pound key",
-        rf"#(?= (?:key|sign|button)\b)|#(?<=(?:{KEYPAD_VERB}[^.?!]{{0,60}}\b(?:and|or)|then|by|with) #)(?! ?\d)",
+        r"#(?= (?:key|sign|button)\b)"
+        rf"|#(?<=(?:{KEYPAD_VERB}[^.?!]{{0,60}}\b(?:and|or)|then|by|with) #)(?! ?\d)",
         "pound",
         "the # key",
         "the pound key",
@@ -99,7 +100,6 @@ _SHORT_FORMS = (
     Rule("sections", r"§§", "sections ", "§§ 8 and 9", "sections eight and nine"),
     Rule("square feet", r"\bsq\.? ?ft\b", "square feet", "90 sq ft", "ninety square feet"),
     Rule("and/or", r"\band/or\b", "and or", "rent and/or tax", "rent and or tax"),
-    Rule("24/7", r"\b24/7\b", "twenty-four seven", "open 24/7", "open twenty-four seven"),
     Rule("N/A", r"\bN/A\b", "not applicable", "N/A", "not applicable"),
     Rule("optional plural", r"(?<=[a-z])\(s\)", "s", "form(s)", "forms"),
     Rule(
@@ -199,8 +199,8 @@ _QUANTITIES = (
 _LABELS = (
     Rule(
         "Roman numeral",
-        rf"\b(?=[IVX]+\b)(?:(?<={_NUMBERED})(?!I (?:[a-z]+ed|am|have|can|need)\b)|(?<=[a-z] [A-Z][a-z]{{1,20}} )"
-        r"(?=[IVX]{2}))X{0,3}(?:IX|IV|V?I{0,3})(?<=[IVX])(?![\w'’])",
+        rf"\b(?=[IVX]+\b)(?:(?<={_NUMBERED})(?!I (?:[a-z]+ed|am|have|can|need)\b)|"
+        r"(?<=[a-z] [A-Z][a-z]{1,20} )(?=[IVX]{2}))X{0,3}(?:IX|IV|V?I{0,3})(?<=[IVX])(?![\w'’])",
         say.roman,
         "Title IV",
         "Title four",
@@ -215,7 +215,8 @@ _LABELS = (
     ),
     Rule(
         "short phone number",
-        r"(?i)\b(?<=(?:call|dial|text)(?:ing)? )\d{3}\b(?![,.]\d)|(?<![$€£\d.,])\b(?:911|988)\b(?![,.]?\d|%| [a-z]+s\b)",
+        r"(?i)\b(?<=(?:call|dial|text)(?:ing)? )\d{3}\b(?![,.]\d)"
+        r"|(?<![$€£\d.,])\b(?:911|988)\b(?![,.]?\d|%| [a-z]+s\b)",
         lambda m: say.one_by_one(m[0]),
         "call or text 988",
         "call or text nine eight eight",
@@ -237,6 +238,7 @@ _LABELS = (
     Rule(
         "postcode or reference",
         r"\b(?=\d{5})(?<=\b[A-Z][A-Za-z]{1,20},? |(?i:zip|code|number|id|reference|account|loan)(?: is|:)? )"
+        rf"(?<!\b(?i:{'|'.join(sorted(PREPOSITIONS))}|only|nearly) )"
         r"\d{5,}+\b(?![.,]\d| (?!is|was|has)[a-z]+s\b)(?<!0000)|(?<![\d$€£.,])\d{7,}+\b(?<!000)",
         lambda m: say.one_by_one(m[0]),
         "Beverly Hills 90210",
