@@ -27,6 +27,7 @@ from voice_agent.playbook.playbook import Playbook
 from voice_agent.playbook.source import PlaybookSource
 from voice_agent.providers.embedded import SpeechModels
 from voice_agent.providers.failures import Finding
+from voice_agent.providers.gpt import ways_to_ask
 from voice_agent.providers.gpt_check import check_model
 from voice_agent.providers.hedge import ModelHealth
 from voice_agent.providers.pace import Pace
@@ -36,8 +37,10 @@ from voice_agent.settings import Settings
 from voice_agent.speaking.pacing import pace_words_by_sound
 from voice_agent.speaking.recordings import Recordings
 from voice_agent.turn.intents import Triage
+from voice_agent.turn.prompt import trial_prompt
 from voice_agent.turn.query_info import QueryInfo
 from voice_agent.turn.reuse import AnswerStore
+from voice_agent.turn.tools import calculate
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
@@ -58,6 +61,7 @@ class Runtime:
         self.extensions = extensions or load_extensions(settings.extensions)
         self.speech: SpeechModels | None = None
         self.checker: Checker | None = None
+        self.model_access = ways_to_ask(settings)[0]
         self.places: Sequence[str] = ()
         self.using_sample = False
         self.forget()
@@ -124,10 +128,16 @@ class Runtime:
     async def check_providers(self, *, speech: bool) -> list[Finding]:
         """One small request to each hosted part."""
         async with asyncio.TaskGroup() as group:
-            asks_gpt = self.has_model and not self.extensions.llm
-            model = group.create_task(check_model(self.settings, self.tls)) if asks_gpt else None
+            model = group.create_task(self._check_model())
             findings = await check_speech(self.settings, self.extensions, self.tls) if speech else []
-        return [model.result(), *findings] if model else findings
+        return [*model.result(), *findings]
+
+    async def _check_model(self) -> list[Finding]:
+        if not self.has_model or self.extensions.llm:
+            return []
+        trial = trial_prompt(self.settings.llm_model)
+        finding, self.model_access = await check_model(self.settings, self.tls, trial, [calculate])
+        return [finding]
 
     def close(self) -> None:
         self._closed.set()

@@ -1,4 +1,4 @@
-"""Simulated OpenAI: the model list, and streamed Chat Completions with tool calls."""
+"""Simulated OpenAI: the model list, and streamed Chat Completions with tool calls, and Responses in text."""
 
 import asyncio
 import json
@@ -7,6 +7,8 @@ import secrets
 from dataclasses import dataclass
 
 from aiohttp import web
+
+from tests.fakes.rewording import reworded
 
 KEY = "sk-simulated-openai-key"
 _CALL_TOKENS = 8
@@ -32,13 +34,13 @@ def _text(message):
     return content if isinstance(content, str) else " ".join(part.get("text", "") for part in content)
 
 
-def _error(status, code, headers=None, kind="invalid_request_error"):
-    body = {"error": {"message": code, "type": kind, "param": None, "code": code}}
+def _error(status, code, headers=None, kind="invalid_request_error", message=""):
+    body = {"error": {"message": message or code, "type": kind, "param": None, "code": code}}
     return web.json_response(body, status=status, headers=headers)
 
 
 class Gpt:
-    """Searches if it has no passages, and otherwise answers with sentences of those that it was sent.
+    """Searches if it has no passages, and otherwise rewords sentences of those that it was sent.
 
     `script` holds replies (text or a `Call`) to give first. `fault` is an HTTP status, no_credit, hang,
     hang_once, cut, cut_cleanly, stall, malformed or endless.
@@ -47,6 +49,8 @@ class Gpt:
     def __init__(self, profile):
         self.profile, self.fault, self.script = profile, None, []
         self.models = {"gpt-5.6-luna": None}
+        self.aliases = {}
+        """A gateway's names, and the model behind each."""
         self.requests = []
 
     async def list_models(self, request):
@@ -57,6 +61,21 @@ class Gpt:
             for name, day in self.models.items()
         ]
         return web.json_response({"object": "list", "data": data})
+
+    async def respond(self, request):
+        """The Responses API, which takes tools at any effort."""
+        body = await request.json()
+        self.requests.append(body)
+        usage = {"input_tokens": len(str(body)) // 4, "output_tokens": 9, "total_tokens": 9}
+        reply = {"id": "resp_1", "output": [], "usage": usage}
+        words = tokens(self.script.pop(0) if self.script else "Ok.")
+        events = [
+            {"type": "response.created", "response": reply},
+            *({"type": "response.output_text.delta", "delta": word} for word in words),
+            {"type": "response.completed", "response": reply},
+        ]
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return web.Response(text=stream, content_type="text/event-stream")
 
     async def complete(self, request):
         try:
@@ -122,6 +141,8 @@ class Gpt:
             return _error(404, "model_not_found")
         if called != {message["tool_call_id"] for message in body["messages"] if message["role"] == "tool"}:
             return _error(400, "each tool call needs its result")
+        if message := _unsupported(self.aliases.get(body["model"], body["model"]), body):
+            return _error(400, "unsupported_value", message=message)
         if fault == "no_credit":
             return _error(429, "credit_balance_exhausted", kind="insufficient_quota")
         if fault == 429:
@@ -159,7 +180,27 @@ class Gpt:
         if not ranked:
             return "The documents don't say anything about that."
         first = next((sentence for sentence in ranked if (", " in sentence) == comma), ranked[0])
-        return " ".join([first, *[sentence for sentence in ranked if sentence != first][: count - 1]])
+        chosen = [first, *[sentence for sentence in ranked if sentence != first][: count - 1]]
+        return " ".join(reworded(sentence, draw) for sentence in chosen)
+
+
+def _unsupported(model, body):
+    """What the real services answer with HTTP 400, by their own docs and their users' reports."""
+    effort, calls = (
+        body.get("reasoning_effort"),
+        [c for m in body["messages"] for c in m.get("tool_calls") or ()],
+    )
+    if model == "gpt-6.1-sol" and effort == "none":
+        return "Unsupported value: 'reasoning_effort' does not support 'none' with this model."
+    if model.startswith(("gpt-5.6", "gpt-6")) and body.get("tools") and effort != "none":
+        return f"Function tools with reasoning_effort are not supported for {model} in /v1/chat/completions."
+    if model.startswith("mistral") and not all(re.fullmatch(r"[a-zA-Z0-9]{9}", call["id"]) for call in calls):
+        return "Tool call id must be a-z, A-Z, 0-9, with a length of 9."
+    if model.startswith("gemini-3") and not all(call.get("extra_content") for call in calls):
+        return "Function call is missing a thought_signature in functionCall parts."
+    if model.startswith("gemma") and body.get("tools"):
+        return f"{model} does not support tools"
+    return ""
 
 
 def prompt_tokens(body):

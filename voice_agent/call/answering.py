@@ -35,7 +35,7 @@ class Answering:
             chat = (
                 extensions.llm()
                 if extensions.llm
-                else chat_model(settings, runtime.tls, health, self._opened)
+                else chat_model(settings, runtime.tls, runtime.model_access, health, self._opened)
             )
             self.model = Model(Hedge(chat, health), runtime.checker, extensions.tools)
             self._opened.push_async_callback(self.model.hedge.aclose)

@@ -118,15 +118,15 @@ class HedgedReply:
         news = await self._first_news(deadline)
         while news:
             if isinstance(news, Exception):
-                raise ModelFailed(cause_of(news)) from news
+                raise ModelFailed("the reply was cut short" if self._winner else cause_of(news)) from news
             yield news
             news = await self._news_by(self._loop.time() + _LONGEST_GAP * deadline)
 
     async def aclose(self) -> None:
         """Reports each attempt that has ended, or that this ends."""
         await utils.aio.cancel_and_wait(*self._attempts)
-        while self._requests:
-            request = self._requests.pop(0)
+        requests, self._requests = self._requests, []
+        for request in sorted(requests, key=lambda each: each.start):
             self._on_request(replace(request, used=request.used and self._is_read))
 
     async def _first_news(self, deadline: float) -> llm.ChatChunk | Exception | None:

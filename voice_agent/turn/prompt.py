@@ -49,14 +49,21 @@ def prompt(conversation: Conversation, playbook: Playbook, evidence: Evidence, m
         llm.ChatMessage(role="system", content=[instructions(playbook), llm.CacheBreakpoint()]),
         *(llm.ChatMessage(role=message.role, content=[message.text]) for message in recent),
     ]
+    return llm.ChatContext([*earlier, *_searched(conversation.words, evidence, model)])
+
+
+def trial_prompt(model: str) -> llm.ChatContext:
+    """As short as a prompt can be while holding all that a provider might refuse in a turn's."""
+    system = llm.ChatMessage(role="system", content=["Reply with one word.", llm.CacheBreakpoint()])
+    return llm.ChatContext([system, *_searched("Say ok.", Evidence("no_match"), model)])
+
+
+def _searched(words: str, evidence: Evidence, model: str) -> list[llm.ChatItem]:
     call_id = secrets.token_hex(5)[:9]  # Mistral takes exactly nine letters or digits.
-    arguments = json.dumps({"query": conversation.words, "filters": ""}, ensure_ascii=False)
+    arguments = json.dumps({"query": words, "filters": ""}, ensure_ascii=False)
     extra = _UNSIGNED if "gemini" in model.lower() else {}
-    return llm.ChatContext(
-        [
-            *earlier,
-            llm.ChatMessage(role="user", content=[conversation.words]),
-            llm.FunctionCall(call_id=call_id, name=NAME, arguments=arguments, extra=extra),
-            llm.FunctionCallOutput(call_id=call_id, name=NAME, output=result_text(evidence), is_error=False),
-        ]
-    )
+    return [
+        llm.ChatMessage(role="user", content=[words]),
+        llm.FunctionCall(call_id=call_id, name=NAME, arguments=arguments, extra=extra),
+        llm.FunctionCallOutput(call_id=call_id, name=NAME, output=result_text(evidence), is_error=False),
+    ]

@@ -12,6 +12,7 @@ from tests.voice_agent.call.line import Line
 from voice_agent.checking.checker import Checker
 from voice_agent.extensions import Extensions
 from voice_agent.playbook.source import PlaybookSource
+from voice_agent.providers.gpt import ways_to_ask
 from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.settings.call import CallSettings
@@ -42,6 +43,7 @@ def runtime_for(models, providers):
         runtime.extensions = extensions or Extensions()
         runtime.checker = Checker.load(runtime.settings) if runtime.has_model else None
         runtime.playbooks = sources.enter_context(closing(PlaybookSource(runtime.settings)))
+        runtime.model_access = ways_to_ask(runtime.settings)[0]
         runtime.forget()
         runtime.interim_lag.note(providers.ink.profile.interim)
         return runtime

@@ -2,8 +2,6 @@
 
 import pytest
 
-from voice_agent.english.phrases import Phrases
-
 FEE = "How much is the escrow waiver fee?"
 
 
@@ -11,10 +9,8 @@ FEE = "How much is the escrow waiver fee?"
 async def test_an_unsupported_figure_is_replaced_by_the_passage(dial, runtime_for, providers, wrong):
     providers.gpt.script = [f"If you waive escrow, the fee is {wrong}, paid at closing."]
     turn = await (await dial(runtime_for("OPENAI", "CARTESIA"))).type(FEE)
-    assert turn.answer.startswith(f"If you waive escrow, sorry. {Phrases.reading_instead}")
-    assert "$300" in turn.answer and wrong not in turn.answer
-    said = " ".join(providers.sonic.spoken)
-    assert "three hundred dollars" in said and "fifty" not in said
+    assert turn.answer in turn.documents[0].text and "$300" in turn.answer
+    assert not any(wrong in spoken for spoken in providers.sonic.spoken)
     assert turn.checks[-1].unsupported == (wrong,)
 
 
@@ -28,4 +24,4 @@ async def test_markdown_is_neither_spoken_nor_shown(dial, runtime_for, providers
     providers.gpt.script = ["The fee is **$300**. You pay `taxes` yourself."]
     turn = await (await dial(runtime_for("OPENAI", "CARTESIA"))).type(FEE)
     assert turn.answer == "The fee is $300. You pay taxes yourself."
-    assert " ".join(providers.sonic.spoken) == "The fee is three hundred dollars. You pay taxes yourself."
+    assert " ".join(providers.sonic.spoken) == turn.answer
