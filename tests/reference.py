@@ -13,6 +13,7 @@ from voice_agent.settings import variable
 from voice_agent.settings.call import CallSettings
 from voice_agent.settings.check import CheckSettings
 from voice_agent.settings.desk import DeskSettings
+from voice_agent.settings.playbook import PlaybookSettings
 from voice_agent.settings.web import WebSettings
 
 ROOT = Path(__file__).parent.parent
@@ -20,6 +21,7 @@ GROUPS = {
     "The call": CallSettings,
     "Documents": RetrievalSettings,
     "The page and LiveKit": WebSettings,
+    "The playbook": PlaybookSettings,
     "The check": CheckSettings,
     "The desk": DeskSettings,
     "Tracing": TelemetrySettings,

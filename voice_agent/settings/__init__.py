@@ -17,6 +17,7 @@ from voice_agent.errors import UsageError
 from voice_agent.settings.call import CallSettings
 from voice_agent.settings.check import CheckSettings
 from voice_agent.settings.desk import DeskSettings
+from voice_agent.settings.playbook import PlaybookSettings
 from voice_agent.settings.web import WebSettings
 
 PREFIX = "VOICE_RAG_"
@@ -27,6 +28,7 @@ class Settings(
     EvaluationSettings,
     DeskSettings,
     CheckSettings,
+    PlaybookSettings,
     WebSettings,
     TelemetrySettings,
     RetrievalSettings,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from retrieval.types import Passage, Topic
 from telemetry.turn import TurnStatus
+from voice_agent.turn.pending import Pending
 from voice_agent.turn.reuse import Answer
 
 
@@ -26,6 +27,8 @@ class Outcome:
     offer: Offer | None = None
     took_offer: bool | None = None
     """After an offer: whether the caller took one of its topics."""
+    pending: Pending | None = None
+    """What triage has asked the caller, which shapes how their next words are read."""
     model_asked: bool = False
     """GPT ended on a question, so the caller's next words are for GPT, even a bare "yes"."""
 
