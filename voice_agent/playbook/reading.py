@@ -2,7 +2,6 @@
 
 import difflib
 import hashlib
-
 import re
 from dataclasses import asdict, replace
 from pathlib import Path
