@@ -42,6 +42,11 @@ class Background:
 
         threading.Thread(target=run, name=f"desk-{name}", daemon=True).start()
 
+    def run_once(self, name: str, job: Job) -> threading.Thread:
+        thread = threading.Thread(target=self.attempt, args=[name, job], name=f"desk-{name}", daemon=True)
+        thread.start()
+        return thread
+
     def attempt(self, name: str, job: Job) -> Exception | None:
         """Runs a job now. A failure is returned, and logged once for as long as it lasts."""
         try:

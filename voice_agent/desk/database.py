@@ -13,6 +13,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from voice_agent.desk import salvage
 from voice_agent.desk.errors import DeskError, UnavailableError
+from voice_agent.desk.pins import read_copy
 from voice_agent.desk.schema import REVISION
 
 WAIT_SECONDS = 5
@@ -37,6 +38,7 @@ class Database:
         self.file = Path(address.database or folder / "desk.db").resolve() if is_file else None
         self.name = str(self.file or f"{address.database} at {address.host or 'the local PostgreSQL'}")
         self._engine = _sqlite_engine(self.file) if self.file else _postgresql_engine(address)
+        self._folder = folder
         self._migrated = False
 
     @contextmanager
@@ -89,7 +91,9 @@ class Database:
         code = getattr(getattr(error, "orig", None), "sqlite_errorcode", 0) & 0xFF
         if not self.file or code not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return False
-        if note := salvage.rebuild(self.file, create=lambda path: self._migrate(_sqlite_engine(path))):
+        if note := salvage.rebuild(
+            self.file, lambda path: self._migrate(_sqlite_engine(path)), read_copy(self._folder)
+        ):
             logger.warning("%s", note)
         return True
 

@@ -13,6 +13,7 @@ from voice_agent.desk.background import Background
 from voice_agent.desk.errors import DeskError
 from voice_agent.desk.pins import Pins, read_copy, write_copy
 from voice_agent.settings import Settings
+from voice_agent.settings.desk import FOLDER, KEY_FILE
 
 if TYPE_CHECKING:
     from voice_agent.desk.answers import Answers
@@ -22,8 +23,10 @@ STAFF_ATTRIBUTE = "voice-rag.staff"
 """A room's participant with this attribute is a member of staff. Its value is their name."""
 POLL_SECONDS = 1.0
 HEARTBEAT_SECONDS = 10.0
+RETENTION_SECONDS = 3600.0
 FIRST_PINS_SECONDS = 2.0
 CLOSE_SECONDS = 5.0
+LAST_EVENTS_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,14 @@ class Desk:
 
     def __init__(self, settings: Settings, tracing: Tracing) -> None:
         self._settings, self._tracing = settings, tracing
-        self.folder = settings.home / "desk"
-        self.pins: Pins = read_copy(self.folder / "pins.json")
+        self.folder = settings.home / FOLDER
+        self.pins: Pins = read_copy(self.folder)
+        configured = settings.webhook_url or settings.desk_key or settings.database_url
+        self.has_readers = bool(configured) or (self.folder / KEY_FILE).exists()
+        """Whether anyone would see a message: the desk is served here or elsewhere, or there is a webhook."""
         self._live: dict[str, _LiveCall] = {}
         self._store: Store | None = None
-        self._opening, self._reading_pins = threading.Lock(), threading.Lock()
+        self._opening, self._reading_pins, self._sending = (threading.Lock() for _ in range(3))
         self._pins_read = threading.Event()
         self._background = Background()
 
@@ -54,7 +60,13 @@ class Desk:
         self._background.repeat("heartbeat", self._heartbeat, HEARTBEAT_SECONDS)
         if settings.webhook_url:
             self._background.repeat("webhook", self._send_events, POLL_SECONDS)
-        if settings.database_url:  # Another machine may have changed the pins since they were copied here.
+        if settings.retention_days:
+            self._background.repeat(
+                "retention", lambda: self.store.erasure.apply_retention(), RETENTION_SECONDS
+            )
+        if settings.database_url:
+            self._background.repeat("erasure", lambda: self.store.erasure.catch_up(), HEARTBEAT_SECONDS)
+            # Another machine may have changed the pins since they were copied here.
             self._pins_read.wait(FIRST_PINS_SECONDS)
         atexit.register(self.close)
         return self
@@ -70,6 +82,8 @@ class Desk:
         self._tracing.after_recorded(recorded.set)
         recorded.wait(CLOSE_SECONDS)
         self._background.stop(CLOSE_SECONDS)
+        if self._settings.webhook_url:  # What is not sent in this moment goes at the next start.
+            self._background.run_once("webhook", self._send_events).join(LAST_EVENTS_SECONDS)
         if self._store:
             self._store.database.close()
 
@@ -139,7 +153,7 @@ class Desk:
                 pins = self.store.pinboard.read(self.pins)
                 if pins is not self.pins:
                     self.pins = pins
-                    write_copy(self.folder / "pins.json", pins)
+                    write_copy(self.folder, pins)
         finally:
             self._pins_read.set()
 
@@ -165,5 +179,6 @@ class Desk:
         self.store.recorder.end_lost_calls()
 
     def _send_events(self) -> None:
-        while not self._background.stopping.is_set() and self.store.outbox.send_next():
-            pass
+        with self._sending:
+            while self.store.outbox.send_next():
+                pass

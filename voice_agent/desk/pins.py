@@ -11,6 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+_FILE = "pins.json"
 logger = logging.getLogger(__name__)
 
 
@@ -38,18 +39,19 @@ class _Copy(BaseModel):
     pins: tuple[Pin, ...]
 
 
-def read_copy(file: Path) -> Pins:
+def read_copy(folder: Path) -> Pins:
     """The copy serves until the database answers, so a start is quick and an outage loses no pin."""
     try:
-        return Pins(_Copy.model_validate_json(file.read_bytes()).pins)
+        return Pins(_Copy.model_validate_json((folder / _FILE).read_bytes()).pins)
     except OSError, ValueError:
         return Pins()
 
 
-def write_copy(file: Path, pins: Pins) -> None:
+def write_copy(folder: Path, pins: Pins) -> None:
+    file = folder / _FILE
     draft = file.with_name(f"{file.name}.{os.getpid()}-{threading.get_ident()}")
     try:
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft.write_bytes(_Copy(pins=pins.items).model_dump_json().encode())
         draft.replace(file)
     except OSError as error:

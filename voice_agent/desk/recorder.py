@@ -10,14 +10,15 @@ from sqlalchemy import Connection, delete, exists, select, update
 
 from telemetry.turn import Turn
 from voice_agent.desk.database import Database, insert
+from voice_agent.desk.gaps import MissKind, ungroup
 from voice_agent.desk.schema import answers, calls, messages, misses, turns
-from voice_agent.desk.summary import Exchange, MissKind, miss_of, outcome_of, summary_of
+from voice_agent.desk.summary import Exchange, outcome_of, questions_of, summary_of
 from voice_agent.desk.webhook import Outbox, timestamp
 
 LOST_SECONDS = 60
 """A live call whose worker has sent no heartbeat for this long has ended with that worker."""
 _SOURCES = 3
-_EXCERPT_CHARACTERS = 600
+_EXCERPT_CHARACTERS = 1200
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,9 @@ class Recorder:
             if _mask_further(db, turn):
                 _summarise(db, turn.call_id)
                 return
-            if turn.took_offer is False:
-                _miss_last_offer(db, turn.call_id)
             db.execute(insert(db, turns).values(row))
-            if kind := miss_of(turn):
-                _add_miss(db, turn.trace_id, kind)
+            if any(check.objection for check in turn.checks):
+                _add_miss(db, turn.trace_id, "stopped")
             if turn.flag:
                 _change(db, turn.call_id, flag=turn.flag, needs_review=True)
             _summarise(db, turn.call_id)
@@ -120,7 +119,6 @@ class Recorder:
         call = db.execute(ending.where(calls.c.id == call_id, condition).returning(calls)).first()
         if call is None:
             return
-        _miss_last_offer(db, call_id)
         summary = _summarise(db, call_id)
         data = {
             "call_id": call_id,
@@ -135,20 +133,26 @@ class Recorder:
         self._outbox.add(db, "call.ended", call_id, data)
 
 
-def _details(turn: Turn) -> dict[str, Any]:
+def sources_of(turn: Turn) -> list[dict[str, Any]]:
+    """The passages that the caller's answer, or the topics offered, came from."""
     cited = [document for document in turn.documents if document.id in turn.cited]
     shown = cited or (turn.documents[:1] if turn.status == "answered" else ())
+    return [
+        {"source": d.source, "page": d.page, "heading": d.heading, "text": d.text[:_EXCERPT_CHARACTERS]}
+        for d in shown[:_SOURCES]
+    ]
+
+
+def _details(turn: Turn) -> dict[str, Any]:
     return {
-        "sources": [
-            {"source": d.source, "page": d.page, "heading": d.heading, "text": d.text[:_EXCERPT_CHARACTERS]}
-            for d in shown[:_SOURCES]
-        ],
+        "sources": sources_of(turn),
         "stopped": [
             {"sentence": check.clause, "objection": check.objection}
             for check in turn.checks
             if check.objection
         ],
-        "took_offer": bool(turn.took_offer),
+        "took_offer": turn.took_offer,
+        "searched": bool(turn.tool_calls),
         "interrupted": turn.interrupted,
         "confidential": turn.confidential,
         "flag": turn.flag,
@@ -170,6 +174,7 @@ def _mask_further(db: Connection, turn: Turn) -> bool:
     if not db.execute(update(turns).where(turns.c.trace_id == turn.trace_id).values(words)).rowcount:
         return False
     db.execute(update(misses).where(misses.c.trace_id == turn.trace_id).values(question=turn.question))
+    ungroup(db, [turn.trace_id])
     return True
 
 
@@ -180,24 +185,26 @@ def _add_miss(db: Connection, trace_id: str, kind: MissKind) -> None:
         db.execute(insert(db, misses).values(kind=kind, **turn._asdict()).on_conflict_do_nothing())
 
 
-def _miss_last_offer(db: Connection, call_id: str) -> None:
-    """The caller took none of the topics offered, so the question behind the offer went unanswered."""
-    latest = select(turns.c.trace_id, turns.c.status).where(turns.c.call_id == call_id)
-    turn = db.execute(latest.order_by(turns.c.time.desc()).limit(1)).first()
-    if turn and turn.status == "offered":
-        _add_miss(db, turn.trace_id, "unanswered")
-
-
 def _summarise(db: Connection, call_id: str) -> str:
-    said = select(turns.c.question, turns.c.status, turns.c.details["took_offer"].as_boolean())
+    """Brings the call's outcome, summary and unanswered questions up to date with its turns."""
+    call = db.execute(select(calls.c.ended, calls.c.staff_joined).where(calls.c.id == call_id)).first()
+    if call is None:
+        return ""
+    took_offer, searched = (turns.c.details[name].as_boolean() for name in ("took_offer", "searched"))
+    said = select(turns.c.question, turns.c.status, took_offer, searched, turns.c.trace_id)
     exchanges = [
         Exchange(*row) for row in db.execute(said.where(turns.c.call_id == call_id).order_by(turns.c.time))
     ]
-    outcome = outcome_of(
-        exchanges,
-        staff_joined=db.scalar(select(calls.c.staff_joined).where(calls.c.id == call_id)) is not None,
-        left_message=bool(db.scalar(select(exists().where(messages.c.call_id == call_id)))),
-    )
+
+    listed = set(db.scalars(select(misses.c.trace_id).where(misses.c.call_id == call_id)))
+    # An outage is not listed, since writing an answer does not mend it.
+    missed = ("declined", "offered") if call.ended else ("declined",)
+    for question in questions_of(exchanges):
+        if question.status in missed and question.question and question.trace_id not in listed:
+            _add_miss(db, question.trace_id, "unanswered")
+
+    left_message = bool(db.scalar(select(exists().where(messages.c.call_id == call_id))))
+    outcome = outcome_of(exchanges, staff_joined=call.staff_joined is not None, left_message=left_message)
     summary = summary_of(exchanges, outcome)
     _change(db, call_id, outcome=outcome, summary=summary)
     return summary

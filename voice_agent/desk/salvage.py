@@ -1,5 +1,6 @@
 """Replaces a damaged SQLite file with a new one that holds every row that can still be read."""
 
+import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -9,6 +10,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from voice_agent.desk.pins import Pins
 from voice_agent.desk.schema import metadata
 
 
@@ -16,15 +18,15 @@ def damaged_copies(file: Path) -> list[Path]:
     return sorted(file.parent.glob(f"{file.name}.damaged-*"))
 
 
-def rebuild(file: Path, create: Callable[[Path], None]) -> str | None:
-    """Returns a line for the operator, or None if another process has already done it."""
+def rebuild(file: Path, create: Callable[[Path], None], pins: Pins) -> str | None:
+    """`pins` stand in for any that are lost. Returns a line to log, or None if another process was first."""
     with FileLock(file.with_name(f"{file.name}.lock")):
         if _is_sound(file):
             return None
         fresh = file.with_name(f"{file.name}.new")
         fresh.unlink(missing_ok=True)
         create(fresh)
-        saved = _copy_rows(file, fresh)
+        saved = _copy_rows(file, fresh, pins)
         kept = file.with_name(f"{file.name}.damaged-{time.time_ns() // 1000}")
         kept.hardlink_to(file)
         fresh.replace(file)
@@ -39,7 +41,7 @@ def _is_sound(file: Path) -> bool:
             return False
 
 
-def _copy_rows(damaged: Path, fresh: Path) -> int:
+def _copy_rows(damaged: Path, fresh: Path, pins: Pins) -> int:
     with closing(sqlite3.connect(damaged)) as old, closing(sqlite3.connect(fresh)) as new:
         old.execute("PRAGMA writable_schema = ON")  # Lets SQLite read a file that was cut short.
         new.execute("PRAGMA foreign_keys = ON")
@@ -49,6 +51,10 @@ def _copy_rows(damaged: Path, fresh: Path) -> int:
             for row in _readable_rows(old, f"SELECT {columns} FROM {table.name} ORDER BY rowid"):
                 with suppress(sqlite3.IntegrityError):  # Read twice, or its call is lost.
                     new.execute(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", row)
+        new.executemany(
+            "INSERT OR IGNORE INTO pins (id, questions, say, updated) VALUES (?, ?, ?, ?)",
+            [(pin.id, json.dumps(pin.questions), pin.say, pin.updated) for pin in pins.items],
+        )
         new.commit()
         return new.total_changes
 

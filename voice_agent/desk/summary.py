@@ -2,13 +2,10 @@
 
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from telemetry.turn import Turn
-
 Outcome = Literal["taken_over", "message", "handed_over", "unanswered", "answered", "no_questions"]
-MissKind = Literal["unanswered", "thumbed_down", "stopped"]
 
 ANSWERED = ("answered", "scripted")
 UNANSWERED = ("declined", "unavailable")
@@ -26,25 +23,27 @@ _ENDINGS: dict[Outcome, str] = {
 class Exchange:
     question: str
     status: str
-    took_offer: bool = False
-    """The caller chose one of the topics that the turn before had offered."""
-
-
-def miss_of(turn: Turn) -> MissKind | None:
-    """Why staff should write an answer for this turn. An outage is not mended by writing one."""
-    if any(check.objection for check in turn.checks):
-        return "stopped"
-    return "unanswered" if turn.status == "declined" and turn.took_offer is not False else None
+    took_offer: bool | None = None
+    """After an offer of topics: whether the caller took one."""
+    searched: bool = True
+    trace_id: str = ""
 
 
 def questions_of(exchanges: Sequence[Exchange]) -> list[Exchange]:
-    """The caller's questions. An offer of topics counts by what came of it."""
-    asked = []
-    for exchange, following in zip(exchanges, [*exchanges[1:], None], strict=False):
-        if exchange.status == "offered":
-            status = following.status if following and following.took_offer else "declined"
-            asked.append(Exchange(exchange.question, status))
-        elif exchange.status in (*ANSWERED, *UNANSWERED) and not exchange.took_offer:
+    """The caller's questions. One that drew an offer of topics has the status of what came of that."""
+    asked: list[Exchange] = []
+    for exchange in exchanges:
+        if exchange.status == "small_talk":
+            continue
+        if asked and asked[-1].status == "offered":
+            # "No", or "yes" to a choice of two, is a reply and no question of its own.
+            is_reply = exchange.took_offer or (
+                not exchange.searched and exchange.status in ("declined", "offered")
+            )
+            asked[-1] = replace(asked[-1], status=exchange.status if is_reply else "declined")
+            if is_reply:
+                continue
+        if exchange.status in (*ANSWERED, *UNANSWERED, "offered"):
             asked.append(exchange)
     return asked
 

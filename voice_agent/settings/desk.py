@@ -7,6 +7,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator
 from pydantic_core.core_schema import ValidationInfo
 
+FOLDER = "desk"
+"""In the home folder. It holds the SQLite database, a copy of the pins, and the key that `up` made."""
+KEY_FILE = "key"
 SHORTEST_KEY = 16
 SHORTEST_WEBHOOK_SECRET = 24
 """Bytes, as Standard Webhooks asks."""

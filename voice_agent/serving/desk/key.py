@@ -7,14 +7,14 @@ from filelock import FileLock
 
 from voice_agent.errors import VoiceRagError
 from voice_agent.settings import Settings
-from voice_agent.settings.desk import SHORTEST_KEY
+from voice_agent.settings.desk import FOLDER, KEY_FILE, SHORTEST_KEY
 
 
 def desk_key(settings: Settings) -> str:
     """`VOICE_RAG_DESK_KEY`, or else a key that is made once and kept in the home folder."""
     if settings.desk_key:
         return settings.desk_key.get_secret_value()
-    file = settings.home / "desk" / "key"
+    file = settings.home / FOLDER / KEY_FILE
     try:
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(file.with_suffix(".lock")):
