@@ -21,6 +21,12 @@ SITEMAP_BYTES = 60 * MB
 SITEMAP_PAGES = 50_000
 SITEMAP_FILES = 200
 DOWNLOAD_SECONDS = 300
+SITE_PAGES = 5_000
+SITE_BYTES = 2_000 * MB
+SITE_SECONDS = 30 * 60
+ROBOTS_BYTES = 500 * 1024
+"""RFC 9309 lets a crawler ignore the rest."""
+CRAWL_DELAY_SECONDS = 60
 
 
 def require_size(size: int, limit: int, what: str = "it") -> None:

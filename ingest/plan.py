@@ -40,7 +40,9 @@ class Seen:
     stamp: str = ""
     """While this stays the same, so does the digest."""
     folders: tuple[str, ...] = ()
-    """The identity on disk of each folder from the root down."""
+    """The identity on disk of each folder from the root down; for a file named alone, of its folder."""
+    flags: frozenset[str] = frozenset()
+    """The options of `sync` to remember with it."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,15 @@ def plan(
     tags: Mapping[str, str],
     *,
     exclusive: bool = False,
+    moved: Mapping[str, str] | None = None,
 ) -> Plan:
-    """Only documents under `targets` can be removed, unless `exclusive` makes the targets all there is."""
+    """Only documents under `targets` can be removed, unless `exclusive` makes the targets all there is.
+
+    `moved` gives the new name of folders and files, whose documents go from under the old one.
+    """
+    moved = moved or {}
     changes = Plan()
-    given = GivenTags.recalled(indexed.values()).plus(targets, tags)
+    given = GivenTags.recalled(indexed.values()).moved(moved).plus(targets, tags)
     seen = {sighting.source: sighting for sighting in sightings if isinstance(sighting, Seen)}
     unseen = {s.source: s for s in sightings if isinstance(s, Unseen) and s.source not in seen}
     for source, document in seen.items():
@@ -83,13 +90,13 @@ def plan(
             changes.read.append((document.path, new))
             continue
         new = replace(old, root=new.root, extra=new.extra)
-        if new.root != old.root or not GivenTags.same(old, new):
+        if new.root != old.root or flags_of(new) != flags_of(old) or not GivenTags.same(old, new):
             changes.retouch.append(new)
         elif new != old:
             changes.restamp.append(new)
         changes.settled.append(Outcome(source, "unchanged", old.passages))
     missing = [record for source, record in indexed.items() if source not in seen]
-    changes.settled.extend(_absences(missing, set(indexed if exclusive else targets), unseen))
+    changes.settled.extend(_absences(missing, set(indexed if exclusive else targets), unseen, moved))
     return changes
 
 
@@ -98,12 +105,19 @@ def _record(document: Seen, old: SourceRecord | None, given: GivenTags) -> Sourc
     root = document.root
     if old and old.root and (not root or (not is_url(root) and old.root in covers(root))):
         root = old.root
-    folders = " ".join(document.folders) or (old.extra.get("folders", "") if old else "")
+    named_alone = root and not document.root
+    folders = old.extra.get("folders", "") if old and named_alone else " ".join(document.folders)
     extra = {"reading": READING, "stamp": document.stamp, "folders": folders}
+    extra |= dict.fromkeys(sorted(document.flags.union(flags_of(old) if old else ())), "true")
     record = SourceRecord(document.source, document.digest, document.size, root=root, extra=extra)
     record, tags = given.applied(record)
     in_folder = folder_tags(document.source, root) if root and not is_url(root) else {}
     return with_placed_tags(record, {**in_folder, **tags})
+
+
+def flags_of(record: SourceRecord) -> set[str]:
+    """The options of `sync` that it was added with, which later ingests keep."""
+    return {flag for flag in ("site", "public_only", "always_served") if flag in record.extra}
 
 
 def _reading(record: SourceRecord) -> object:
@@ -111,12 +125,14 @@ def _reading(record: SourceRecord) -> object:
 
 
 def _absences(
-    missing: Sequence[SourceRecord], targets: set[str], unseen: Mapping[str, Unseen]
+    missing: Sequence[SourceRecord], targets: set[str], unseen: Mapping[str, Unseen], moved: Mapping[str, str]
 ) -> Iterator[Outcome]:
     kept = dict.fromkeys(unseen, 0)
     for record in missing:
         above = covers(record.source, record.root)
-        if excuse := next((place for place in above if place in unseen), None):
+        if new_name := moved.get(record.root or record.source):
+            yield Outcome(record.source, "removed", reason=f"moved to {new_name}")
+        elif excuse := next((place for place in above if place in unseen), None):
             kept[excuse] += record.passages
         elif targets.intersection(above):
             yield Outcome(record.source, "removed")

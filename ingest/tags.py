@@ -59,6 +59,18 @@ class GivenTags:
             rules.setdefault(rule.target, []).append(rule)
         return cls(rules)
 
+    def moved(self, moves: Mapping[str, str]) -> GivenTags:
+        """With the rules for each folder that has moved, and for what is in it, under its new name too."""
+        rules = dict(self.rules)
+        for old, new in moves.items():
+            for target in (target for target in self.rules if old in covers(target)):
+                renamed = new + target.removeprefix(old)
+                rules[renamed] = [
+                    *rules.get(renamed, ()),
+                    *(r._replace(target=renamed) for r in rules[target]),
+                ]
+        return GivenTags(rules)
+
     def plus(self, targets: Sequence[str], tags: Mapping[str, str]) -> GivenTags:
         order = 1 + max((rule.order for rules in self.rules.values() for rule in rules), default=0)
         newer = {

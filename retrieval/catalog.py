@@ -1,8 +1,9 @@
 """What one generation of the index holds, apart from its passages."""
 
 import json
+import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 
@@ -28,6 +29,19 @@ class SourceRecord:
     terms: Mapping[str, float] = field(default_factory=dict)
     suggestions: tuple[str, ...] = ()
     extra: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def always_served(self) -> bool:
+        """Whether it answers even in a process that serves only certain paths."""
+        return "always_served" in self.extra
+
+    def is_served_by(self, places: Set[str]) -> bool:
+        """`places` are the files, folders and URLs that a process serves. With none, it serves all."""
+        if not places or self.always_served or self.root in places or self.source in places:
+            return True
+        return self.source.startswith(
+            tuple(place.rstrip(os.sep) + os.sep for place in places if "://" not in place)
+        )
 
 
 class UnreadableIndexError(RetrievalError):
@@ -87,7 +101,11 @@ class Contents:
 
     @classmethod
     def of(cls, catalog: Catalog, scope: Scope) -> Contents:
-        records = [record for record in catalog.sources.values() if scope.admits(record.source, record.tags)]
+        records = [
+            record
+            for record in catalog.sources.values()
+            if scope.admits(record.source, record.tags) and record.is_served_by(scope.places)
+        ]
         weights: Counter[str] = Counter()
         values = defaultdict(set)
         for record in records:

@@ -12,7 +12,8 @@ from uuid import uuid4
 from retrieval.catalog import Catalog, SourceRecord, UnreadableIndexError
 from retrieval.errors import RetrievalError
 from retrieval.settings import RetrievalSettings
-from retrieval.stores.shelf import Draft, open_shelf
+from retrieval.stores.folder import FolderShelf
+from retrieval.stores.shelf import Draft, Shelf, open_shelf
 from retrieval.types import Passage
 
 if TYPE_CHECKING:
@@ -29,11 +30,24 @@ def list_sources(settings: RetrievalSettings) -> Mapping[str, SourceRecord]:
         return shelf.catalog().sources
 
 
+def verify_index(settings: RetrievalSettings) -> None:
+    """Raises `RetrievalError` if the index is damaged."""
+    with closing(open_shelf(settings)) as shelf:
+        _verify(shelf, shelf.catalog())
+
+
+def _verify(shelf: Shelf, catalog: Catalog) -> None:
+    """A server looks after its own files."""
+    if isinstance(shelf, FolderShelf):
+        shelf.verify(catalog)
+
+
 class IndexWriter:
     """Holds the ingest lock for a `with` block. Readers see nothing of its changes until `publish`.
 
     With `rebuild`, every stored passage that is not put or removed is embedded again with the current model;
-    an index that cannot be read starts empty.
+    a catalog that cannot be read starts empty. Where only the passages are damaged, the sources keep their
+    records with no digest, which marks them to be read again.
     """
 
     def __init__(
@@ -60,7 +74,11 @@ class IndexWriter:
             stack.enter_context(self._shelf.locked(self._on_wait))
             self._base = self._current()
             self._sources = dict(self._base.sources)
-            if self._rebuild or not self._sources:
+            if is_damaged := self._is_damaged():
+                self._sources = {
+                    source: replace(record, digest="", passages=0) for source, record in self._sources.items()
+                }
+            if self._rebuild or is_damaged or not self._sources:
                 self._base = replace(self._base, store="", sources={})
             with suppress(UnreadableIndexError):
                 self._shelf.sweep()
@@ -123,20 +141,30 @@ class IndexWriter:
             return True
 
     def _current(self) -> Catalog:
-        if not self._rebuild:
-            catalog = self._shelf.catalog()
-            catalog.require_encoder(self._settings.embedding_model)
-            return catalog
         try:
-            self._old = self._shelf.open()
+            catalog = self._shelf.catalog()
         except UnreadableIndexError as error:
+            if not self._rebuild:
+                raise
             self._unreadable = error
             return Catalog()
-        return self._old.catalog
+        if not self._rebuild:
+            catalog.require_encoder(self._settings.embedding_model)
+        return catalog
+
+    def _is_damaged(self) -> bool:
+        try:
+            _verify(self._shelf, self._base)
+            if self._rebuild and self._sources:
+                self._old = self._shelf.open()
+        except UnreadableIndexError:
+            return True
+        return False
 
     def _carry_over(self) -> None:
-        for source in [source for source in self._sources if source not in self._written]:
-            self.put(self._sources[source], self._old.passages(source))
+        for source, record in list(self._sources.items()):
+            if record.passages and source not in self._written:
+                self.put(record, self._old.passages(source))
 
     @cached_property
     def _embedder(self) -> Embedder:

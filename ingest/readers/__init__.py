@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ingest import limits
 from ingest.document import Block, Document, tidy, within_limit
-from ingest.errors import Unreadable
+from ingest.errors import Empty, Unreadable
 
 
 @dataclass(frozen=True)
@@ -14,11 +14,6 @@ class Format:
     name: str
     module: str
     limit: int
-
-    def require_size(self, size: int) -> None:
-        limits.require_size(size, self.limit, "the file")
-        if not size:
-            raise Unreadable("empty: the file has no bytes")
 
 
 FORMATS = {
@@ -53,7 +48,9 @@ def format_of(path: Path) -> Format:
 def read_file(path: Path) -> Document:
     """A document with some words in it. Otherwise raises `Unreadable`, or the `OSError` of opening it."""
     form = format_of(path)
-    form.require_size(path.stat().st_size)
+    limits.require_size(size := path.stat().st_size, form.limit, "the file")
+    if not size:
+        raise Empty("empty: the file has no bytes")
     reader = import_module(f"{__name__}.{form.module}")
     try:
         document: Document = reader.read(path)
@@ -67,7 +64,7 @@ def read_file(path: Path) -> Document:
         ) from error
     blocks = _speakable(blocks)
     if not any(character.isalnum() for block in blocks for character in block.text):
-        raise Unreadable(f"empty: {document.note or 'no text was found in it'}")
+        raise Empty(f"empty: {document.note or 'no text was found in it'}")
     return replace(document, blocks=blocks)
 
 

@@ -57,7 +57,7 @@ _BREAKING = {
 
 
 def read(path: Path) -> Document:
-    root = parse(decode(path.read_bytes()))
+    root = visible(decode(path.read_bytes()))
     mains = root.xpath("//main | //*[@role='main']")
     content = mains[0] if mains and mains[0].text_content().strip() else root
     blocks = within_limit(element_blocks(content))
@@ -73,6 +73,11 @@ def parse(text: str) -> html.HtmlElement:
     root = html.document_fromstring(f"{text}<p>".encode(), parser)
     if any("depth" in problem.message.lower() for problem in parser.error_log):
         raise Unreadable("too deeply nested: over 2,048 elements are open at once; close them")
+    return root
+
+
+def visible(text: str) -> html.HtmlElement:
+    root = parse(text)
     for element in [element for element in root.iterfind("body//*") if _is_unspoken(element)]:
         element.clear(keep_tail=True)
     return root

@@ -77,7 +77,7 @@ def _blocks(text: str) -> Iterator[Block]:
             case "fence" | "code_block":
                 yield from map(Block, token.content.split("\n"))
             case "html_block":
-                yield from html.element_blocks(html.parse(token.content))
+                yield from html.element_blocks(html.visible(token.content))
 
 
 def _plain(inline: Token) -> str:

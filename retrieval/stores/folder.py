@@ -8,6 +8,7 @@ import errno
 import json
 import os
 import shutil
+import time
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -18,7 +19,7 @@ from uuid import uuid4
 from filelock import FileLock
 from qdrant_edge import EdgeShard
 
-from retrieval.catalog import REBUILD, Catalog, UnreadableIndexError
+from retrieval.catalog import Catalog, UnreadableIndexError
 from retrieval.stores.locking import file_locked, try_lock
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
     from retrieval.stores.snapshot import Snapshot
 
+DAMAGED = "The index is damaged: run `voice-rag ingest --rebuild`, which reads your documents again."
+REPLACE_TRIES = 50
 BLOCK = 1 << 18
 # Edge writes through memory maps, where a full disk is a crash instead of an error.
 SPARE_BYTES = 64 << 20
@@ -43,11 +46,28 @@ def _copy_sparse(source: str, target: str) -> None:
         new.truncate()
 
 
+def _sizes_file(shard: Path) -> Path:
+    return shard / f"{shard.name}.sizes"
+
+
+def _is_whole(shard: Path) -> bool:
+    """Edge maps its files into memory, where one that was cut short is a crash or a silent loss."""
+    try:
+        sizes = json.loads(_sizes_file(shard).read_bytes())
+    except FileNotFoundError:  # Version 0.2 recorded none.
+        return shard.is_dir()
+    except ValueError:
+        return False
+    return all(
+        (shard / name).is_file() and (shard / name).stat().st_size == size for name, size in sizes.items()
+    )
+
+
 def _load_copy(shard: Path, copy: Path) -> EdgeShard:
-    damaged = UnreadableIndexError(f"The index is damaged: run `{REBUILD} PATH…` with all your documents.")
-    if not shard.is_dir():
+    damaged = UnreadableIndexError(DAMAGED)
+    if not _is_whole(shard):
         raise damaged
-    shutil.copytree(shard, copy, copy_function=_copy_sparse)
+    shutil.copytree(shard, copy, copy_function=_copy_sparse, ignore=shutil.ignore_patterns("*.sizes"))
     if not shard.is_dir():  # Swept during the copy, which may lack files.
         raise damaged
     try:
@@ -105,9 +125,11 @@ class FolderDraft:
         shard.optimize()
         shard.flush()
         shard.close()
-        for path in self._folder.rglob("*"):
-            if path.is_file():
-                _sync(path)
+        files = [path for path in self._folder.rglob("*") if path.is_file()]
+        sizes = {path.relative_to(self._folder).as_posix(): path.stat().st_size for path in files}
+        _sizes_file(self._folder).write_text(json.dumps(sizes))
+        for path in (*files, _sizes_file(self._folder)):
+            _sync(path)
 
     def close(self) -> None:
         with suppress(Exception):  # It is finished, or about to be swept.
@@ -135,6 +157,14 @@ class FolderShelf:
                 return Catalog.parse(file)
         except FileNotFoundError:
             return Catalog()
+
+    def verify(self, catalog: Catalog) -> None:
+        """Raises `UnreadableIndexError` if the passages are damaged."""
+        shard = self._shards / catalog.store
+        if catalog.store and not _is_whole(shard):
+            raise UnreadableIndexError(DAMAGED)
+        if catalog.store and not _sizes_file(shard).exists():
+            self._open(catalog)
 
     def open(self) -> Snapshot:
         while True:
@@ -183,6 +213,11 @@ class FolderShelf:
         with draft.open("w", encoding="utf-8") as file:
             file.writelines(f"{line}\n" for line in catalog.lines())
         _sync(draft)
+        for _ in range(REPLACE_TRIES):
+            with suppress(PermissionError):  # Windows refuses while a reader has the catalog open.
+                draft.replace(self._catalog)
+                return
+            time.sleep(0.1)
         draft.replace(self._catalog)
 
     def sweep(self) -> None:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import pytest
 
-from ingest import files
+from ingest import files, moves
 from ingest.errors import NotIndexed
-from ingest.sync import Progress, remove, sync
+from ingest.sync import Progress, documents, remove, sync
 from retrieval.errors import RetrievalError
 from retrieval.library import Library
-from retrieval.writer import list_sources
+from retrieval.writer import list_sources, verify_index
 from tests.ingest.documents import write
 
 LATE = "The late fee is 4% of the payment."
@@ -26,9 +26,9 @@ def statuses(outcomes):
     return {Path(outcome.source).name: outcome.status for outcome in outcomes}
 
 
-def texts(settings):
+def texts(settings, places=()):
     """Every passage of a small index, as a search finds them."""
-    with closing(Library.open(settings)) as library:
+    with closing(Library.open(settings, places)) as library:
         return {passage.text for passage in asyncio.run(library.search("late fee rate lock")).passages}
 
 
@@ -118,6 +118,80 @@ def test_an_unmounted_folder_keeps_its_passages(settings, docs, folder, mount_po
     failure = sync(settings, ["docs"])[-1]
     assert failure.status == "failed" and "mounted" in failure.reason
     assert len(list_sources(settings)) == 2
+
+
+class Missing(Progress):
+    def __init__(self):
+        self.places = []
+
+    def missing(self, place):
+        self.places.append(place)
+
+
+@pytest.mark.parametrize("by_copying", [False, True])
+def test_a_folder_that_has_moved_is_recognised_and_keeps_its_tags(settings, docs, by_copying):
+    sync(settings, ["docs"], {"tenant": "acme"})
+    if by_copying:
+        shutil.copytree(docs, "kb/handbook")
+        shutil.rmtree(docs)
+    else:
+        os.renames(docs, "kb/handbook")
+        Path("kb/handbook/locks/lock.txt").unlink()
+    write("kb/handbook/late.md", "The late fee is 5%.")
+    sync(settings, ["kb"])
+    assert texts(settings) == {"The late fee is 5%.", *[LOCK] * by_copying}
+    assert {record.tags["tenant"] for record in documents(settings)} == {"acme"}
+
+
+def test_a_missing_folder_is_reported_and_kept_when_another_is_ingested(settings, docs, monkeypatch):
+    shutil.copytree(docs, "twin")
+    docs.rename("away")
+    # As if `docs` had been on a disk of its own.
+    monkeypatch.setattr(moves, "_folders", lambda record: ["0:2"])
+    sync(settings, ["twin"], progress=(heard := Missing()))
+    assert heard.places == [str(docs)] and len(documents(settings)) == 4
+
+
+def test_serving_some_paths_hides_the_others_and_deletes_nothing(settings, docs):
+    write("docs-private/late.md", "The late fee is secret.")
+    sync(settings, ["docs-private"])
+    sync(settings, [str(write("upload.md", "A rate lock costs $5."))], always_served=True)
+    assert texts(settings, [str(docs)]) == {LATE, LOCK, "A rate lock costs $5."}
+    assert len(documents(settings)) == 4
+
+
+def test_pruning_drops_a_named_file_that_is_deleted_or_emptied(settings):
+    paths = [write(name, LATE) for name in ("deleted.md", "emptied.md", "blank.md")]
+    sync(settings, [*map(str, paths)])
+    paths[0].unlink()
+    paths[1].write_text("")
+    paths[2].write_text("\n<!-- Withdrawn. -->\n")
+    assert {outcome.status for outcome in sync(settings, [*map(str, paths)], prune=True)} == {"removed"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells how a file was opened")
+def test_a_file_that_is_written_slowly_keeps_its_old_text_until_it_has_settled(settings, docs, monkeypatch):
+    monkeypatch.setattr(files, "SETTLED_NS", 0)
+    with (docs / "late.md").open("w") as file:
+        print("The late fee is $1", end="", file=file, flush=True)
+        assert statuses(sync(settings, ["docs"], settle=True))["late.md"] == "skipped"
+        file.write("50.")
+    monkeypatch.setattr(files, "SETTLED_NS", 10**12)
+    assert statuses(sync(settings, ["docs"], settle=True))["late.md"] == "skipped"
+    monkeypatch.setattr(files, "SETTLED_NS", 0)
+    sync(settings, ["docs"], settle=True)
+    assert texts(settings) == {"The late fee is $150.", LOCK}
+
+
+@pytest.mark.parametrize("targets", [[], ["docs/late.md"]])
+def test_an_index_that_was_cut_short_is_found_and_read_again(settings, docs, targets):
+    largest = max(settings.home.glob("index/shards/**/*.*"), key=lambda path: path.stat().st_size)
+    os.truncate(largest, 100)
+    with pytest.raises(RetrievalError, match="damaged"):
+        verify_index(settings)
+    sync(settings, targets, rebuild=not targets)
+    verify_index(settings)
+    assert texts(settings) == {LATE, LOCK}
 
 
 def test_deleting_the_last_file_removes_it(settings, docs):

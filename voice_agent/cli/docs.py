@@ -15,12 +15,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON line a docu
 @docs.command("list")
 def list_documents(as_json: AsJson = False) -> None:
     """List the indexed documents, with their passages and tags."""
-    from retrieval.writer import list_sources
+    from ingest.sync import documents
     from voice_agent.cli.display import counted, printable
     from voice_agent.cli.ingest_display import short
     from voice_agent.settings import load_settings
 
-    records = [record for _, record in sorted(list_sources(load_settings()).items())]
+    records = documents(load_settings())
     if as_json:
         for record in records:
             print(

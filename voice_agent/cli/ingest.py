@@ -19,6 +19,10 @@ def ingest(
         list[str] | None,
         typer.Option(metavar="KEY=VALUE", help="Tag these documents, and any added to these folders later."),
     ] = None,
+    site: Annotated[
+        bool,
+        typer.Option("--site", help="Read the whole website under each URL, by its sitemap or its links."),
+    ] = False,
     rebuild: Annotated[
         bool, typer.Option("--rebuild", help="Embed every indexed passage again with the current model.")
     ] = False,
@@ -35,7 +39,7 @@ def ingest(
     tags = _tags(tag or [])
     settings = load_settings()
     with progress_bar() as progress:
-        outcomes = sync(settings, targets or [], tags, progress, rebuild=rebuild)
+        outcomes = sync(settings, targets or [], tags, progress, rebuild=rebuild, site=site)
     print_outcomes(outcomes, as_json)
     if rebuild and not as_json:
         print("Rebuilt the index.")

@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeElapsed
 from rich.progress import Progress as Bars
 from rich.table import Column
 
+from ingest.moves import missing_note
 from ingest.sync import Outcome, Progress
 from voice_agent.cli.display import counted, printable
 
@@ -28,6 +29,12 @@ class _Bar(Progress):
 
     def waiting(self) -> None:
         print("Waiting for another ingest to finish", file=sys.stderr)
+
+    def missing(self, place: str) -> None:
+        print(printable(missing_note(place)), file=sys.stderr)
+
+    def fetching(self, source: str, number: int, total: int) -> None:
+        self._bars.update(self._documents, description="Downloading pages", completed=number, total=total)
 
     def reading(self, source: str, number: int, total: int) -> None:
         name = printable(PurePath(source).name)

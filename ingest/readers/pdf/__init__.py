@@ -8,6 +8,7 @@ from math import inf
 from pathlib import Path
 
 from ingest.document import ITEM, Block, Document, tidy
+from ingest.errors import Unreadable
 from ingest.readers.pdf.grids import table
 from ingest.readers.pdf.layout import BOX, Grid, Run, arrange
 from ingest.readers.pdf.margins import without_running_text
@@ -30,6 +31,8 @@ _AMOUNT = re.compile(r"[$€£] ?\d|\d%")
 
 def read(path: Path) -> Document:
     pages, lost = read_pages(path)
+    if lost and not any(page.runs for page in pages):
+        raise Unreadable(f"illegible: no text could be read on page {_named(lost)}; scan it again")
     sizes: Counter[float] = Counter()
     words: set[str] = set()
     for page in pages:
@@ -99,7 +102,7 @@ def _prose(blocks: Sequence[Block]) -> list[Block]:
     name = min((block for block in blocks if block.level), key=lambda block: block.level, default=None)
     paragraphs = (block for block in blocks if not block.level and not block.whole)
     prose = [replace(block, text=text) for block in paragraphs if (text := prose_of(block.text))]
-    return [name, *prose] if name and prose else prose
+    return [name, *prose] if name and (prose or name.page == 1) else prose
 
 
 def _mended(blocks: Iterable[Block], words: Container[str]) -> Iterator[Block]:

@@ -1,63 +1,48 @@
 """Keeps the index in step with the paths given to `up`. Each ingest is a child, so no call waits on it."""
 
-import json
-import os
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
+from watchfiles import Change, watch
 
+from ingest.files import BEING_WRITTEN, SETTLED_NS, passed_over
+from ingest.job import Job
+from ingest.moves import identity
+from ingest.sync import Outcome
 from ingest.targets import canonical, is_url
+from retrieval.errors import RetrievalError
+from retrieval.settings import RetrievalSettings
 from voice_agent.errors import UsageError, VoiceRagError
 from voice_agent.serving.worker.supervisor import report
 
-LOOK_SECONDS = 0.5
-RETRY_SECONDS = 30
-
-
-@dataclass(frozen=True)
-class Ingested:
-    counts: Counter[str]
-    failures: tuple[str, ...]
-    broke: bool
-    """The ingest itself failed, as when the index is out of reach, and has said why."""
-
-
-def snapshot(paths: Sequence[str], home: Path) -> dict[str, tuple[int, int, int]]:
-    """The size and times of each file. Unlike change events, this sees network and remounted drives."""
-    files = {}
-    seen = {home.resolve()}
-    pending = [Path(path) for path in paths]
-    while pending:
-        path = pending.pop()
-        with suppress(OSError):
-            if not path.is_dir():
-                status = path.stat()
-                files[str(path)] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            elif (real := path.resolve()) not in seen or str(path) in paths:
-                seen.add(real)
-                pending += (child for child in path.iterdir() if not child.name.startswith((".", "~$")))
-    return files
+TICK_MS = 200
+SETTLE_SECONDS = SETTLED_NS / 1e9
+RESCAN_SECONDS = 30
+"""Network drives and the targets of links send no events, and a failed ingest needs another try."""
 
 
 class Documents:
-    """Ingests once on entry, in the background, and again whenever the files have changed and settled."""
+    """Ingests once on entry, in the background, and again whenever files have changed and settled."""
 
-    def __init__(self, targets: Sequence[str], home: Path) -> None:
-        self.watched = [canonical(target) for target in targets if not is_url(target)]
-        self._targets, self._home = targets, home
-        self._first: Future[Ingested] = Future()
+    def __init__(self, targets: Sequence[str], settings: RetrievalSettings) -> None:
+        if isinstance(settings, Path):
+            from voice_agent.settings import load_settings
+
+            settings = load_settings()
+        self.places = [*map(canonical, targets)]
+        self.watched = [place for place in self.places if not is_url(place)]
+        self._targets, self._settings = targets, settings
+        self._home = Path(canonical(str(settings.home)))
+        self._first: Future[list[Outcome]] = Future()
+        self._reported: set[str] = set()
         self._closing = threading.Event()
-        self._spawning = threading.Lock()
-        self._child: psutil.Popen | None = None
+        self._starting = threading.Lock()
+        self._job: Job | None = None
         self._thread = threading.Thread(target=self._follow, name="documents", daemon=True)
 
     def __enter__(self) -> Documents:
@@ -68,54 +53,104 @@ class Documents:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._spawning, suppress(psutil.Error):
+        with self._starting:
             self._closing.set()
-            if self._child and self._child.poll() is None:
-                for process in (self._child, *self._child.children(recursive=True)):
-                    process.kill()
+            if self._job:
+                self._job.cancel()
         self._thread.join()
 
     def wait_until_indexed(self) -> None:
-        """Raises if no document went in, since the sample would then answer in their place."""
-        first = self._first.result()
-        if first.broke or (first.failures and first.counts.keys() <= {"failed", "skipped"}):
+        """Raises if there are documents and not one of them can answer."""
+        outcomes = self._first.result()
+        if any(each.status == "failed" for each in outcomes) and not any(each.passages for each in outcomes):
             raise VoiceRagError("No document could be ingested: mend what is named above.")
 
     def _follow(self) -> None:
+        changes = self._changes()
         try:
-            indexed = previous = snapshot(self.watched, self._home)
-            last = self._ingest(self._targets)
+            next(changes, None)  # Watch first, so that an edit during the first ingest is not missed.
+            outcomes = self._ingest(self._targets)
         except Exception as error:
             self._first.set_exception(error)
             return
-        self._first.set_result(last)
-        pause = LOOK_SECONDS
-        while self.watched and not self._closing.wait(RETRY_SECONDS if last.broke else pause):
-            began = time.monotonic()
-            current = snapshot(self.watched, self._home)
-            # However many files there are, looking takes a twentieth of one core at most.
-            pause = max(LOOK_SECONDS, 20 * (time.monotonic() - began))
-            if last.broke or (current != indexed and current == previous):
-                indexed, last = current, self._ingest(self.watched, known=last.failures)
-            previous = current
+        if all(outcome.status in ("skipped", "removed") for outcome in outcomes):
+            report(f"There are no documents in {', '.join(self.places)} yet.")
+        self._first.set_result(outcomes)
+        due = time.monotonic() + RESCAN_SECONDS
+        for has_changed in changes:
+            if has_changed:
+                due = min(due, time.monotonic() + SETTLE_SECONDS)
+            if time.monotonic() >= due:
+                wait = SETTLE_SECONDS if self._refresh() else RESCAN_SECONDS
+                due = time.monotonic() + wait
 
-    def _ingest(self, targets: Sequence[str], known: Sequence[str] = ()) -> Ingested:
-        command = [sys.executable, "-P", "-m", "voice_agent", "ingest", "--json", "--", *targets]
-        with self._spawning:
+    def _changes(self) -> Iterator[bool]:
+        """Several times a second until closing, whether a document has changed."""
+        polling = None
+        while self.watched and not self._closing.is_set():
+            present = self._present()
+            is_new_watch = True
+            try:
+                for batch in watch(
+                    *present,
+                    watch_filter=self._is_document,
+                    stop_event=self._closing,
+                    rust_timeout=TICK_MS,
+                    yield_on_timeout=True,
+                    force_polling=polling,
+                    ignore_permission_denied=True,
+                ):
+                    yield is_new_watch or bool(batch)  # A change between two watches makes no event.
+                    is_new_watch = False
+                    # A watch stays with the file that it began on, even when another takes its name.
+                    if self._present() != present or any(path in present for _, path in batch):
+                        break
+            except OSError, RuntimeError:  # The system's limit on watches is reached, or a path just went.
+                polling = True if self._present() == present else polling
+                self._closing.wait(TICK_MS / 1000)
+                yield False
+
+    def _present(self) -> dict[str, str]:
+        """The watched paths that exist, each with its identity on disk."""
+        present = {}
+        for path in self.watched:
+            with suppress(OSError):
+                present[path] = identity(Path(path).stat())
+        return present
+
+    def _is_document(self, _: Change, changed: str) -> bool:
+        path = Path(changed)
+        for root in filter(path.is_relative_to, self.watched):
+            is_own_state = path.is_relative_to(self._home) and not Path(root).is_relative_to(self._home)
+            if not is_own_state and not any(map(passed_over, path.relative_to(root).parts)):
+                return True
+        return False
+
+    def _refresh(self) -> bool:
+        """Ingests again, and says whether a file was still being written."""
+        try:
+            return any(BEING_WRITTEN in each.reason for each in self._ingest(self.watched, settle=True))
+        except RetrievalError as error:
+            self._report({str(error)})
+            return False
+
+    def _ingest(self, targets: Sequence[str], settle: bool = False) -> list[Outcome]:
+        with self._starting:
             if self._closing.is_set():
-                return Ingested(Counter(), (), broke=True)
-            child = self._child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
-        if self._first.done():
-            with suppress(psutil.Error):
-                child.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if os.name == "nt" else 19)
-        lines = child.communicate()[0].splitlines()
-        outcomes = [] if self._closing.is_set() else [json.loads(line) for line in lines]
-        counts = Counter(outcome["status"] for outcome in outcomes)
-        failures = tuple(f"{o['source']}: {o['reason']}" for o in outcomes if o["status"] == "failed")
-        for failure in failures:
-            if failure not in known:
-                report(f"Not ingested: {failure}")
+                return []
+            job = self._job = Job(self._settings, targets, prune=True, settle=settle)
+        outcomes = job.wait()
+        self._report({f"Not ingested: {o.source}: {o.reason}" for o in outcomes if o.status == "failed"})
+        counts = Counter(outcome.status for outcome in outcomes)
         if counts.keys() & {"added", "updated", "removed"} or (counts and not self._first.done()):
+            for outcome in outcomes:
+                if outcome.reason and outcome.status in ("added", "updated"):
+                    report(f"{outcome.source}: {outcome.reason}")
             report("Documents: " + ", ".join(f"{count} {status}" for status, count in counts.items()))
-        # Status 2 is a folder with no documents yet.
-        return Ingested(counts, failures, broke=not outcomes and child.returncode not in (0, 2))
+        return outcomes
+
+    def _report(self, problems: set[str]) -> None:
+        """Each problem is told once, however many ingests it lasts."""
+        for problem in sorted(problems - self._reported) if not self._closing.is_set() else ():
+            report(problem)
+        self._reported = problems
