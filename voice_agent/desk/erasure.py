@@ -3,12 +3,15 @@
 import logging
 import re
 import time
+import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import batched
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, select, union
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, union
 
 from telemetry.tracing import Tracing
 from voice_agent.desk import salvage
@@ -18,6 +21,9 @@ from voice_agent.desk.gaps import ungroup
 from voice_agent.desk.recorder import LOST_SECONDS
 from voice_agent.desk.schema import answers, calls, deliveries, erasures, messages, misses, turns
 from voice_agent.settings.desk import DeskSettings
+
+if TYPE_CHECKING:
+    from telemetry.erasure import Erased as ErasedTraces
 
 DAY = 86_400
 _NATIONAL_DIGITS = 10
@@ -48,7 +54,7 @@ class Erased:
 class Erasure:
     def __init__(self, database: Database, settings: DeskSettings, tracing: Tracing, folder: Path) -> None:
         self._database, self._settings, self._tracing = database, settings, tracing
-        self._caught_up = folder / "erased-until"
+        self._folder = folder
 
     def forget(self, call_id: str) -> Erased:
         """Takes the id as the call had it, or as it is stored."""
@@ -64,29 +70,10 @@ class Erasure:
                     db.execute(insert(db, erasures).on_conflict_do_nothing(), notices)
         except DeskError as error:
             erased = Erased(unreached=(str(error),))
-        traces = self._tracing.forget(call_id)
-        return erased + Erased(traces=traces.turns, unreached=traces.unreached)
+        return erased + _of_traces(self._tracing.forget(call_id))
 
     def forget_before(self, cutoff: float) -> Erased:
-        old = union(
-            select(calls.c.id).where(calls.c.started < cutoff, ~_is_live()),
-            select(messages.c.call_id).where(
-                messages.c.time < cutoff, ~exists().where(calls.c.id == messages.c.call_id)
-            ),
-        )
-        erased = Erased()
-        try:
-            with self._database.transaction() as db:
-                call_ids = db.scalars(old).all()
-                db.execute(delete(answers).where(answers.c.time < cutoff))
-            # A transaction for each batch, so that calls in progress are still written down meanwhile.
-            for some in batched(call_ids, IDS_AT_ONCE, strict=False):
-                with self._database.transaction() as db:
-                    erased += self._erase_rows(db, some)
-        except DeskError as error:
-            erased += Erased(unreached=(str(error),))
-        traces = self._tracing.forget_before(cutoff)
-        return erased + Erased(traces=traces.turns, unreached=traces.unreached)
+        return self._erase_old_rows(cutoff) + _of_traces(self._tracing.forget_before(cutoff))
 
     def calls_of(self, caller: str) -> list[str]:
         """The calls made under this caller id, and those that left it as their number."""
@@ -103,26 +90,72 @@ class Erasure:
         return sorted(found)
 
     def apply_retention(self) -> None:
+        """Clearing MLflow can mean starting it, so that is done when calls have expired, and else daily."""
         assert self._settings.retention_days
-        erased = self.forget_before(time.time() - self._settings.retention_days * DAY)
+        now = time.time()
+        cutoff = now - self._settings.retention_days * DAY
+        erased = self._erase_old_rows(cutoff)
+        cleared_before = self._recall("traces-erased-before") or 0.0
+        if erased.calls or cutoff - cleared_before > DAY:
+            self._remember("traces-erased-before", cutoff)
+            erased += _of_traces(self._tracing.forget_before(cutoff))
         for line in erased.unreached:
-            logger.warning("Old calls are not all erased yet. %s", line)
+            logger.warning("Old calls are not all erased. %s", line)
 
     def catch_up(self) -> None:
         """Erases this machine's traces of calls that were forgotten from another."""
-        try:
-            since = float(self._caught_up.read_text())
-        except OSError, ValueError:
-            since = 0.0
+        since = self._recall("erasures-applied-until")
         with self._database.transaction() as db:
+            if since is None:  # A machine that is new to this database holds none of its calls.
+                self._remember("erasures-applied-until", db.scalar(select(func.max(erasures.c.time))) or 0.0)
+                return
             notices = db.execute(
                 select(erasures).where(erasures.c.time > since).order_by(erasures.c.time)
             ).all()
         for notice in notices:
-            if self._tracing.forget(notice.call_id).unreached:
-                return
-            self._caught_up.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._caught_up.write_text(repr(notice.time))
+            for line in self._tracing.forget(notice.call_id).unreached:
+                logger.warning("Call %s is not all erased on this machine. %s", notice.call_id, line)
+            self._remember("erasures-applied-until", notice.time)
+
+    def _recall(self, name: str) -> float | None:
+        """A time that this machine noted, in a file of that name."""
+        try:
+            return float((self._folder / name).read_text())
+        except OSError, ValueError:
+            return None
+
+    def _remember(self, name: str, when: float) -> None:
+        with suppress(OSError):  # On a full disk, the work is merely done again.
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft = self._folder / f"{name}.{uuid.uuid4().hex}"
+            draft.write_text(repr(when))
+            draft.replace(self._folder / name)
+
+    def _erase_old_rows(self, cutoff: float) -> Erased:
+        has_call = exists().where(calls.c.id == messages.c.call_id)
+        old = union(
+            select(calls.c.id).where(calls.c.started < cutoff, ~_is_live()),
+            select(messages.c.call_id).where(messages.c.time < cutoff, ~has_call),
+        )
+        for file in self._damaged_copies():
+            if file.stat().st_mtime < cutoff:
+                file.unlink(missing_ok=True)
+        erased = Erased()
+        try:
+            with self._database.transaction() as db:
+                call_ids = db.scalars(old).all()
+                for table in (answers, erasures):
+                    db.execute(delete(table).where(table.c.time < cutoff))
+            # A transaction for each batch, so that calls in progress are still written down meanwhile.
+            for some in batched(call_ids, IDS_AT_ONCE, strict=False):
+                with self._database.transaction() as db:
+                    erased += self._erase_rows(db, some)
+        except DeskError as error:
+            erased += Erased(unreached=(str(error),))
+        return erased
+
+    def _damaged_copies(self) -> list[Path]:
+        return salvage.damaged_copies(self._database.file) if self._database.file else []
 
     def _erase_rows(self, db: Connection, call_ids: Sequence[str]) -> Erased:
         theirs = misses.c.call_id.in_(call_ids)
@@ -136,16 +169,19 @@ class Erasure:
         return Erased(count, left, elsewhere=elsewhere)
 
     def _copies_elsewhere(self, was_pinned: bool) -> tuple[str, ...]:
-        damaged = salvage.damaged_copies(self._database.file) if self._database.file else []
         copies = [
             f"A damaged database may hold a copy. Delete {file} when you no longer need it."
-            for file in damaged
+            for file in self._damaged_copies()
         ]
         if self._settings.webhook_url:
             copies.append("Whatever receives your webhook keeps what it was sent. Erase that there.")
         if was_pinned:
             copies.append("A pinned answer may keep the wording of a question. Edit it at the desk.")
         return tuple(copies)
+
+
+def _of_traces(erased: ErasedTraces) -> Erased:
+    return Erased(traces=erased.turns, unreached=erased.unreached)
 
 
 def _is_live() -> ColumnElement[bool]:

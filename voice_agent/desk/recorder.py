@@ -191,7 +191,8 @@ def _summarise(db: Connection, call_id: str) -> str:
     if call is None:
         return ""
     took_offer, searched = (turns.c.details[name].as_boolean() for name in ("took_offer", "searched"))
-    said = select(turns.c.question, turns.c.status, took_offer, searched, turns.c.trace_id)
+    flag = turns.c.details["flag"].as_string()
+    said = select(turns.c.question, turns.c.status, took_offer, searched, turns.c.trace_id, flag)
     exchanges = [
         Exchange(*row) for row in db.execute(said.where(turns.c.call_id == call_id).order_by(turns.c.time))
     ]

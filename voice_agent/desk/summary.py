@@ -27,6 +27,7 @@ class Exchange:
     """After an offer of topics: whether the caller took one."""
     searched: bool = True
     trace_id: str = ""
+    flag: str = ""
 
 
 def questions_of(exchanges: Sequence[Exchange]) -> list[Exchange]:
@@ -43,7 +44,7 @@ def questions_of(exchanges: Sequence[Exchange]) -> list[Exchange]:
             asked[-1] = replace(asked[-1], status=exchange.status if is_reply else "declined")
             if is_reply:
                 continue
-        if exchange.status in (*ANSWERED, *UNANSWERED, "offered"):
+        if exchange.status in (*ANSWERED, *UNANSWERED, "offered") and not exchange.flag:
             asked.append(exchange)
     return asked
 
@@ -64,7 +65,12 @@ def summary_of(exchanges: Sequence[Exchange], outcome: Outcome) -> str:
     asked = questions_of(exchanges)
     missed = [question for question in asked if question.status not in ANSWERED]
     answered = [question for question in asked if question.status in ANSWERED]
-    parts = [_listed("Not answered", missed), _listed("Answered", answered), _ENDINGS.get(outcome, "")]
+    parts = [
+        _listed("Flagged", [exchange for exchange in exchanges if exchange.flag]),
+        _listed("Not answered", missed),
+        _listed("Answered", answered),
+        _ENDINGS.get(outcome, ""),
+    ]
     return " ".join(filter(None, parts)) or "Asked nothing."
 
 

@@ -30,6 +30,7 @@ OFFER = Exchange("What about points?", "offered")
             "answered",
             "Answered: “What about points?”",
         ),
+        ([Exchange("Help me", "scripted", flag="danger")], "no_questions", "Flagged: “Help me”"),
         ([OFFER], "unanswered", "Not answered: “What about points?”"),
         (
             [OFFER, Exchange("What is escrow?", "answered")],
