@@ -13,6 +13,7 @@ from voice_agent.cli.console import console
 from voice_agent.cli.docs import docs
 from voice_agent.cli.doctor import doctor, prepare
 from voice_agent.cli.evaluate import evaluate
+from voice_agent.cli.forget import forget
 from voice_agent.cli.ingest import ingest
 from voice_agent.cli.mcp import mcp
 from voice_agent.cli.report import report
@@ -40,6 +41,7 @@ app.add_typer(docs, name="docs")
 app.command("eval")(evaluate)
 app.command()(traces)
 app.command()(report)
+app.command()(forget)
 app.command()(doctor)
 app.command()(prepare)
 app.command()(mcp)
