@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ingest import limits
+from ingest.speakable.marks import without_marks
 
 # Soft hyphens, zero-width marks, control codes and the private-use glyphs of symbol fonts say nothing aloud.
-_SILENT = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffd\ud800-\udfff\ue000-\uf8ff]")
+_SILENT = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufff9-\ufffd\ud800-\udfff\ue000-\uf8ff]")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 TITLE = -1
@@ -49,7 +50,8 @@ def within_limit(blocks: Iterable[Block]) -> list[Block]:
 
 
 def tidy(text: str) -> str:
-    """One line of composed characters and single spaces."""
+    """One line of composed characters and single spaces, without footnote marks."""
+    text = without_marks(text)
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _SILENT.sub("", text)).translate(_LIGATURES)
     return " ".join(text.split())

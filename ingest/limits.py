@@ -17,6 +17,8 @@ OCR_SECONDS = 600
 TABLE_COLUMNS = 1_000
 SHEET_CELLS = 5_000_000
 FRONT_MATTER_BYTES = 20_000
+STYLE_MATCHES = 50_000_000
+"""A page's elements, times the style rules that might apply to them."""
 SITEMAP_BYTES = 60 * MB
 SITEMAP_PAGES = 50_000
 SITEMAP_FILES = 200

@@ -14,6 +14,7 @@ DELIMITERS = ",\t;|"
 SAMPLE_ROWS = 100
 SAMPLE_CHARACTERS = 100_000
 
+_FENCE = re.compile(r"\s*(`{3,}|~{3,}) ?\w* *\n")
 # What binary data, or another alphabet in an old code page, looks like once it is decoded.
 _GARBLED = re.compile("\0|[À-ÿ]{7}")
 
@@ -43,8 +44,10 @@ def sniff_delimiter(text: str) -> str:
 def csv_rows(text: str, delimiter: str = "") -> Iterator[tuple[int, list[str]]]:
     """Each row, after the number of the line on which it starts. Excel's `sep=;` line is obeyed."""
     skipped = 0
+    if fence := _FENCE.match(text):  # As it is copied from a chat.
+        text, skipped = text[fence.end() :].rstrip().removesuffix(fence[1]), fence[0].count("\n")
     if named := re.match(r'"?sep=(.)"?\n', text):
-        delimiter, text, skipped = named[1], text[named.end() :], 1
+        delimiter, text, skipped = named[1], text[named.end() :], skipped + 1
     # Strict parsing would refuse spaces after a closing quotation mark.
     lines = (line.rstrip() + "\n" if line.rstrip().endswith('"') else line for line in io.StringIO(text))
     rows = csv.reader(lines, delimiter=delimiter or sniff_delimiter(text), skipinitialspace=True, strict=True)

@@ -73,9 +73,6 @@ def _speakable(blocks: list[Block]) -> list[Block]:
     from ingest.speakable.contents import without_contents
     from ingest.speakable.examples import with_examples_marked
     from ingest.speakable.forms import without_fields
-    from ingest.speakable.marks import without_typed_marks
 
-    blocks = [
-        replace(block, text=text) for block in blocks if (text := tidy(without_typed_marks(block.text)))
-    ]
+    blocks = [replace(block, text=text) for block in blocks if (text := tidy(block.text))]
     return list(with_examples_marked(list(without_fields(without_contents(blocks)))))

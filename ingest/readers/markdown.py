@@ -6,14 +6,13 @@ from pathlib import Path
 
 import yaml
 from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
 from ingest import limits
-from ingest.document import ITEM, TITLE, Block, Document, within_limit
+from ingest.document import TITLE, Block, Document, within_limit
 from ingest.errors import Unreadable
-from ingest.plaintext import decode
+from ingest.plaintext import csv_rows, decode
 from ingest.readers import html
-from ingest.readers.tables import row_blocks
+from ingest.readers.tables import sheet_blocks
 from retrieval.filters import SOURCE
 
 LONGEST_TAG = 80
@@ -22,6 +21,9 @@ DEEPEST = 100
 _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n([^\s#][^\n]*?:.*?|#.*?:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
 )
+_FOOTNOTE = re.compile(r"\[\^[\w-]+]:?")
+# Left open, as in "put it in the <title> tag", each of these would take the rest of the page for its content.
+_SWALLOWS = re.compile(r"</?(?:title|textarea|iframe|xmp|noembed|noframes|plaintext|script|style)\b", re.I)
 _NOT_TAGS = {SOURCE, "title", "description", "summary"}
 
 
@@ -53,40 +55,17 @@ def _tags(fields: Mapping[str, object]) -> Iterator[tuple[str, str]]:
 
 
 def _blocks(text: str) -> Iterator[Block]:
+    """Read as the page that it makes, since Markdown may hold any HTML."""
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST}).enable(["table", "strikethrough"])
-    level, lead = 0, ""
-    rows: list[list[str]] = []
-    for token in parser.parse(text):
+    tokens = parser.parse(_FOOTNOTE.sub("", text))
+    for token in tokens:
         if token.level >= DEEPEST - 1:  # The parser drops what lies deeper.
             raise Unreadable(f"too deeply nested: lists or quotes go over {DEEPEST} levels; flatten them")
-        match token.type:
-            case "heading_open":
-                level = int(token.tag[1])
-            case "list_item_open":
-                lead = ITEM
-            case "tr_open":
-                rows.append([])
-            case "table_close":
-                yield from row_blocks(rows[0], rows[1:])
-                rows = []
-            case "inline" if rows:
-                rows[-1].append(_plain(token))
-            case "inline":
-                yield Block(_plain(token) if level else lead + _plain(token), level=level)
-                level, lead = 0, ""
-            case "fence" | "code_block":
-                yield from map(Block, token.content.split("\n"))
-            case "html_block":
-                yield from html.element_blocks(html.visible(token.content))
-
-
-def _plain(inline: Token) -> str:
-    """Without marks, addresses of links, pictures, or words that are struck out."""
-    text, struck = [], 0
-    for token in inline.children or ():
-        struck += {"s_open": 1, "s_close": -1}.get(token.type, 0)
-        if token.type in ("text", "code_inline") and not struck:
-            text.append(token.content)
-        elif token.type.endswith("break") or token.content.lower().startswith(("<br", "<sup", "<li", "<p")):
-            text.append(" ")
-    return "".join(text)
+        if token.type == "fence" and token.info.strip().lower() in ("csv", "tsv"):
+            token.content = "\n".join(
+                row.text for row in sheet_blocks(row for _, row in csv_rows(token.content))
+            )
+        for child in token.children or ():
+            if child.type == "html_inline" and _SWALLOWS.match(child.content):
+                child.content = ""
+    return html.element_blocks(html.visible(parser.renderer.render(tokens, parser.options, {})))

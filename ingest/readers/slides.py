@@ -11,27 +11,49 @@ from pptx.shapes.group import GroupShape
 from ingest.document import TITLE, Block, Document
 from ingest.readers.office import markup_only
 from ingest.readers.tables import grid_blocks, row_blocks
+from ingest.speakable.marks import raised
 
 _RUNNING = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER)
 
 
 def read(path: Path) -> Document:
     blocks, hidden = [], []
-    for page, slide in enumerate(Presentation(markup_only(path)).slides, 1):
+    deck = Presentation(markup_only(path))
+    for page, slide in enumerate(deck.slides, 1):
         if slide.element.get("show") in ("0", "false"):
             hidden.append(str(page))
             continue
+        _keep_visible(slide, deck)
         title = slide.shapes.title
         body = [
             block for block in _shapes((s for s in slide.shapes if s != title), page) if block.text.strip()
         ]
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
+            _keep_visible(slide.notes_slide)
             body += [Block(paragraph.text, page) for paragraph in notes.paragraphs]
         name = title.text_frame.text.strip() if title is not None and title.has_text_frame else ""
         cover = page == 1 and name and title.placeholder_format.type == PP_PLACEHOLDER.CENTER_TITLE
         if name or body:
             blocks += [Block(name or f"Slide {page}", page, TITLE if cover else 1), *body]
     return Document(blocks, note=f"hidden slides are left out: {', '.join(hidden)}" if hidden else "")
+
+
+def _keep_visible(slide: Any, deck: Any = None) -> None:
+    """Removes hidden shapes, those that are parked off the edge of the `deck`, and struck-out text."""
+    gone = slide.element.xpath(".//p:cNvPr[@hidden='1' or @hidden='true']/../..")
+    gone += [shape.element for shape in slide.shapes if deck and _is_off_the_slide(shape, deck)]
+    gone += slide.element.xpath(".//a:r[a:rPr/@strike != 'noStrike']")
+    for element in dict.fromkeys(gone):
+        element.getparent().remove(element)
+    for text in slide.element.xpath(".//a:r[number(translate(a:rPr/@baseline, '%', '')) > 0]/a:t"):
+        text.text = raised(text.text or "")
+
+
+def _is_off_the_slide(shape: Any, deck: Any) -> bool:
+    if None in (shape.left, shape.top, shape.width, shape.height, deck.slide_width, deck.slide_height):
+        return False
+    is_before = shape.left + shape.width < 0 or shape.top + shape.height < 0
+    return bool(is_before or shape.left >= deck.slide_width or shape.top >= deck.slide_height)
 
 
 def _shapes(shapes: Iterable[Any], page: int) -> Iterator[Block]:

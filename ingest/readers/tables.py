@@ -152,7 +152,7 @@ def is_header(rows: Sequence[Row], marked: bool = False) -> bool:
 
 def grid_blocks(rows: Iterable[Row], page: int | None = None, marked: bool = False) -> Iterator[Block]:
     """A table as people lay it out, perhaps under a title or notes. `marked` says that it has a header."""
-    filled = (row for row in rows if _width(row))
+    filled = (row for row in ([*map(tidy, row)] for row in rows) if any(row))
     top = list(islice(filled, LOOKAHEAD))
     widest = max(map(_width, top), default=0)
     if widest < 2:

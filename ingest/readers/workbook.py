@@ -2,13 +2,15 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from datetime import date, datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from openpyxl import load_workbook
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import column_index_from_string
 
 from ingest import limits
@@ -16,30 +18,47 @@ from ingest.document import TITLE, Block, Document, within_limit
 from ingest.errors import Unreadable
 from ingest.readers.office import markup_only
 from ingest.readers.tables import sheet_blocks
+from ingest.speakable.marks import raised
+
+LAST_COLUMN = 16_384
 
 _NUMBER_FORMAT = re.compile(r"[#,]*0[#0,]*(?:\.(0*)(#*))?")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
 _UNCALCULATED = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+_HIDDEN = re.compile(
+    rb'<(?:\w+:)?(row|col)\b[^<>]*? (?:hidden="(?:1|true)"|(?:ht|width)="0(?:\.0*)?")[^<>]*>'
+)
+_NUMBERED = re.compile(rb' (r|min|max)="(\d+)"')
 _LITERAL = re.compile(r'"[^"]*"|\\.|_.|\[[^]]*]')
 _CURRENCY = re.compile(r"(?<!\[)[$€£¥]")
 
 
 def read(path: Path) -> Document:
     blocks: list[Block] = []
-    hidden, uncalculated = [], []
+    hidden, partly_hidden, uncalculated = [], [], []
     with warnings.catch_warnings(action="ignore"):  # openpyxl warns of each feature that it would not save.
-        for sheet in load_workbook(markup_only(path), read_only=True, data_only=True).worksheets:
+        load = cache(partial(load_workbook, markup_only(path), data_only=True, rich_text=True))
+        for sheet in load(read_only=True).worksheets:
             if sheet.sheet_state != "visible":
                 hidden.append(sheet.title)
                 continue
             markup = _markup(sheet)
+            sheet.reset_dimensions()  # The size that a sheet claims is often wrong, either way.
+            if (
+                b"<is><r>" in markup
+            ):  # Streaming loses the formatting of strings that are stored in their cells.
+                sheet = load(read_only=False)[sheet.title]
             if _UNCALCULATED.search(markup):
                 uncalculated.append(sheet.title)
-            if rows := within_limit(sheet_blocks(_rows(sheet, markup))):
+            rows_hidden, columns_hidden = _hidden(markup)
+            if rows_hidden or columns_hidden:
+                partly_hidden.append(sheet.title)
+            if rows := within_limit(sheet_blocks(_rows(sheet, markup, rows_hidden, columns_hidden))):
                 name = path.stem if re.fullmatch(r"Sheet ?\d*", sheet.title) else sheet.title
                 blocks = within_limit([*blocks, Block(name.replace("_", " "), level=1), *rows])
     left_out = {
         "hidden sheets are left out": hidden,
+        "hidden rows or columns are left out": partly_hidden,
         "formulas have no saved value until a spreadsheet program saves the file": uncalculated,
     }
     note = "; ".join(f"{reason}: {', '.join(names)}" for reason, names in left_out.items() if names)
@@ -52,17 +71,31 @@ def _markup(sheet: Any) -> bytes:
         return bytes(source.read())
 
 
-def _rows(sheet: Any, markup: bytes) -> Iterator[list[str]]:
+def _hidden(markup: bytes) -> tuple[set[int], set[int]]:
+    """The rows, counted from 1, and the columns, counted from 0, that are hidden or have no size."""
+    rows: set[int] = set()
+    columns: set[int] = set()
+    for tag in _HIDDEN.finditer(markup):
+        numbers = {name: int(number) for name, number in _NUMBERED.findall(tag[0])}
+        if tag[1] == b"col":
+            columns.update(range(numbers[b"min"] - 1, min(numbers[b"max"], LAST_COLUMN)))
+        else:
+            rows.add(numbers[b"r"])
+    return rows, columns
+
+
+def _rows(sheet: Any, markup: bytes, rows_hidden: Set[int], columns_hidden: Set[int]) -> Iterator[list[str]]:
     """A cell that is merged down several rows is repeated in each."""
     merged_down = {
         (int(top), column_index_from_string(column.decode()) - 1): int(bottom)
         for column, top, bottom in _MERGED.findall(markup)
     }
     above: dict[int, tuple[str, int]] = {}
-    sheet.reset_dimensions()  # The size that a sheet claims is often wrong, either way.
+    # A table's style, or a condition, may give a fill to cells that have none of their own.
+    is_on_white = b"tablePart" not in markup and b"conditionalFormatting" not in markup
     cells = size = 0
     for number, row in enumerate(sheet.iter_rows(), 1):
-        texts = [shown(cell.value, cell.number_format) if cell.value is not None else "" for cell in row]
+        texts = ["" if cell.value is None else _text(cell, is_on_white) for cell in row]
         for column, text in enumerate(texts):
             if bottom := merged_down.get((number, column)):
                 above[column] = text, bottom
@@ -74,7 +107,30 @@ def _rows(sheet: Any, markup: bytes) -> Iterator[list[str]]:
             raise Unreadable(
                 f"too large: a sheet is over the limit of {limits.SHEET_CELLS:,} cells; split it"
             )
-        yield texts
+        label = next((cell for cell in row if cell.value is not None), None)
+        is_withdrawn = label is not None and label.font.strike and not _text(label, is_on_white)
+        if number not in rows_hidden and not is_withdrawn:
+            yield [text for column, text in enumerate(texts) if column not in columns_hidden]
+
+
+def _text(cell: Any, is_on_white: bool) -> str:
+    """What a reader sees in a cell, without what is struck out."""
+    font = cell.font
+    if cell.number_format == ";;;" or (is_on_white and _is_white(font.color) and not cell.fill.fill_type):
+        return ""
+    if isinstance(cell.value, CellRichText):
+        return "".join(_styled(str(run), getattr(run, "font", font)) for run in cell.value)
+    return _styled(shown(cell.value, cell.number_format), font)
+
+
+def _styled(text: str, font: Any) -> str:
+    return "" if font.strike else raised(text) if font.vertAlign == "superscript" else text
+
+
+def _is_white(colour: Any) -> bool:
+    if colour is None or colour.tint:
+        return False
+    return bool(colour.value == 0 if colour.type == "theme" else str(colour.value).upper().endswith("FFFFFF"))
 
 
 def shown(value: object, number_format: str) -> str:

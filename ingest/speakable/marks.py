@@ -3,17 +3,17 @@
 import re
 import unicodedata
 
-_MARK = re.compile(r"[\d*†‡§¶,\s()[\]–-]*|[(\[]?(?:[a-z]|[ivx]+|note \d+)[)\]]?|TM|SM|[®™]")
+_MARK = re.compile(r"[\d*†‡§¶,/\s()[\]–-]*|[(\[]?(?:[a-z]|[ivx]+|note \d+)[)\]]?|TM|SM|[®™]")
 _ORDINAL = re.compile(r"st|nd|rd|th", re.IGNORECASE)
 _WHOLE_PRICE = re.compile(r"[$€£]\d[\d,]*\.?$")
 _CENTS = re.compile(r"\.?(00|[4-9]\d)")
 """Lower numbers are likelier to be footnotes."""
 _LENGTH = re.compile(r"(?:(?<![a-z])(?:[ckm]?m|ft|yd|mi)|\d ?in)$")
 _POWER_OF_TEN = re.compile(r"\d ?[x×] ?10$")
-_TYPED_RAISED = re.compile("[⁰¹²³⁴-⁹]+")
-_TYPED_MARK = re.compile(
-    r"(?<=\S)[†‡]+|(?<=[\d%a-z][\d%a-z.,])(?:\*{1,3}(?![^\s.,;)])|\[\^\w+])|(?<=[\d%.,])\[\d\d?]"
-)
+_OPEN, _CLOSE = "\ufff9", "\ufffb"
+"""Unicode's own brackets for an annotation, which no document's text holds."""
+_RAISED = re.compile(f"(?:{_OPEN}[^{_OPEN}{_CLOSE}]*{_CLOSE})+|[⁰¹²³⁴-⁹]+")
+_TYPED_MARK = re.compile(r"(?<=\S)[†‡]+|(?<=[\d%a-z.])\*{1,3}(?![^\s.,;)])|(?<=[\d%.,])\[\d\d?]")
 # "Strike-through" generators put a combining stroke after each character.
 _TYPED_STRUCK = re.compile(".[\u0335\u0336]")
 CONTEXT = 20
@@ -37,14 +37,18 @@ def superscript(before: str, raised: str, after: str = "") -> str:
     return raised if raised in ("$", "€", "£", "%") else f" {raised} "
 
 
-def without_typed_marks(text: str) -> str:
-    """For marks and strikes that are characters of the text, rather than formatting."""
+def raised(text: str) -> str:
+    """How a reader writes a superscript, for `without_marks` to judge by the text around it."""
+    return f"{_OPEN}{text}{_CLOSE}"
 
+
+def without_marks(text: str) -> str:
     def lowered(match: re.Match[str]) -> str:
         before = match.string[max(0, match.start() - CONTEXT) : match.start()]
         after = match.string[match.end() : match.end() + 1]
-        return superscript(before, unicodedata.normalize("NFKC", match[0]), after)
+        inside = match[0].replace(_OPEN, "").replace(_CLOSE, "")
+        return superscript(before, unicodedata.normalize("NFKC", inside), after) + " " * inside.endswith(" ")
 
     if not text.isascii():
-        text = _TYPED_RAISED.sub(lowered, _TYPED_STRUCK.sub("", text))
+        text = _RAISED.sub(lowered, _TYPED_STRUCK.sub("", text))
     return _TYPED_MARK.sub("", text) if any(sign in text for sign in "*[†‡") else text

@@ -112,6 +112,41 @@ def test_a_second_table_in_a_sheet_has_its_own_columns():
     assert lines == ["Loan: FHA; Rate: 5%.", "Fee: Flood; Amount: $12."]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "```csv\nLoan,Rate,Term\nFHA,5%,30 years\n```\n"),
+        ("a.md", "```csv\nLoan,Rate,Term\nFHA,5%,30 years\n```\n"),
+        ("a.csv", "Loan,Rate,Term\n,%,years\nFHA,5,30\n"),
+        ("a.md", "|Loan|Rate|Term|\n|-|-|-|\n|Unit|(%)|in years|\n|FHA|5|30|"),
+    ],
+)
+def test_a_fence_or_a_row_of_units_is_no_row(name, text):
+    assert lines_of(write(name, text)) == ["Loan: FHA; Rate: 5%; Term: 30 years."]
+
+
+def test_a_table_whose_names_run_down_its_side_is_read_by_columns():
+    text = "Rate,5%,6%\nSuits,long stays,short stays\n"
+    assert lines_of(write("a.csv", text)) == ["Rate: 5%; Suits: long stays.", "Rate: 6%; Suits: short stays."]
+
+
+def test_a_wide_row_comes_in_parts_that_each_name_it_and_a_wider_one_is_refused():
+    def table(width):
+        return write(
+            "a.csv",
+            "\n".join(
+                ",".join([lead, *(f"{cell}{n}" for n in range(width))])
+                for lead, cell in [("Plan", "Zone"), ("Gold", "$")]
+            ),
+        )
+
+    lines = lines_of(table(300))
+    assert all(line.startswith("Plan: Gold; Zone") and len(line.split()) <= 60 for line in lines)
+    assert all(f"Zone{n}: ${n}" in " ".join(lines) for n in range(300))
+    with pytest.raises(Unreadable, match="1,000 columns"):
+        read_file(table(5000))
+
+
 def test_figures_are_never_taken_for_column_names():
     assert lines_of(write("a.csv", "Appraisal,$575\nFlood,$12\n")) == ["Appraisal: $575.", "Flood: $12."]
 

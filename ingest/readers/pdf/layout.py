@@ -1,6 +1,7 @@
 """Puts the text of a page in reading order, from where it stands.
 
-The parser's own paragraphs run margin notes into the body, and part the labels of a form from their values.
+liteparse's own layout runs columns and margin notes into one another, and parts the labels of a form from
+their values: benchmarks/ingest_layout.py compares the two.
 Here a page is cut along its gutters: into columns where the two sides are independent, and into a grid where
 they line up.
 """
@@ -28,6 +29,8 @@ TALLEST_ROW_LINES = 20
 FEWEST_ROWS = 3
 DEEPEST = 12
 
+LEADER = " … "
+"""Stands for the dotted line from a name to its price or page."""
 BULLET = re.compile(r"[•◦▪■□●○‣·✓➢►*–\-\ue000-\uf8ff]")
 BOX = re.compile(f"[{UNTICKED}{TICKED}]")
 NUMBER = re.compile(r"\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})[.)]")

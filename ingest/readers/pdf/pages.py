@@ -9,7 +9,7 @@ from statistics import median
 from liteparse.types import ParsedPage, TextItem
 
 from ingest.readers.pdf.fields import with_fields
-from ingest.readers.pdf.layout import Rule, Run
+from ingest.readers.pdf.layout import LEADER, Rule, Run
 from ingest.readers.pdf.unseen import drop_unseen
 from ingest.speakable.forms import BLANK, symbol
 
@@ -17,7 +17,7 @@ INSET_POINTS = 6
 INSET_CHARACTERS = 300
 
 _BOLD = re.compile("bold|black|heavy|demi|-medi$|cmbx", re.IGNORECASE)
-_LEADERS = re.compile(r"(?: ?\.){4,}")
+_LEADERS = re.compile(r"(?: ?\.){6,} ?|…{2,}")
 _UNDERSCORES = re.compile(r"(?: ?_){4,}")
 _SYMBOLS = re.compile("dings|dingbats", re.IGNORECASE)
 
@@ -118,7 +118,7 @@ def scanned_page(page: ParsedPage) -> Page:
 def _runs(items: list[TextItem], height: float) -> Iterator[Run]:
     """Turned text, such as a stamp up the margin, goes below the page, clear of its columns."""
     for item in items:
-        text = _UNDERSCORES.sub(f" {BLANK}", _LEADERS.sub(" ", item.text)).strip()
+        text = _UNDERSCORES.sub(f" {BLANK}", _LEADERS.sub(LEADER, item.text)).strip(" …")
         if len(text) == 1 and _SYMBOLS.search(item.font_name or ""):
             text = symbol(text)
         size = round(max(item.font_height or item.height, 1) * 2) / 2

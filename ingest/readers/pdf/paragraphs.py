@@ -5,7 +5,8 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 
 from ingest.document import ITEM, Block
-from ingest.readers.pdf.layout import BOX, BULLET, NUMBER, Run
+from ingest.readers.pdf.layout import BOX, BULLET, LEADER, NUMBER, Run
+from ingest.readers.tables import row_blocks
 
 LARGER = 1.12
 LONGEST_HEADING_WORDS = 20
@@ -33,7 +34,9 @@ def paragraphs(lines: Sequence[Run], page: int, body_size: float, words: Contain
         text = group[0].text
         for line in group[1:]:
             text = run_on(text, line.text, words)
-        if bullet := _BULLETED.match(text):
+        if LEADER in text:
+            yield from row_blocks((), [text.split(LEADER)], page)
+        elif bullet := _BULLETED.match(text):
             yield Block(ITEM + text[bullet.end() :], page)
         else:
             yield Block(text, page, 0 if aside else _level(text, group, body_size))
@@ -50,6 +53,8 @@ def run_on(text: str, more: str, words: Container[str]) -> str:
 def _carries_on(above: Run, line: Run, right: float, leading: float) -> bool:
     step = (line.middle - above.middle) / above.size
     if abs(line.size - above.size) > 0.5 or step > 2.6 or _BULLETED.match(line.text) or BOX.match(line.text):
+        return False
+    if LEADER in above.text or (LEADER in line.text and not line.text[0].islower()):
         return False
     ended = above.text.endswith((".", "?", "!", ":"))
     if _NUMBERED.match(line.text) and (ended or step > leading * 1.1):

@@ -1,8 +1,10 @@
 """Word documents, with tracked changes accepted."""
 
+import email.policy
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +14,16 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from ingest.document import ITEM, TITLE, Block, Document, within_limit
+from ingest.plaintext import decode
+from ingest.readers import html
 from ingest.readers.office import markup_only
 from ingest.readers.tables import grid_blocks
-
-Element = Any
-"""python-docx's elements, whose `xpath` knows Word's namespaces."""
+from ingest.readers.word.runs import Element, is_on, keep_visible, run_formats
 
 BOLD_LEVEL = 10
 LONGEST_BOLD_HEADING_WORDS = 12
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MARKS = {qn("w:tab"): " ", qn("w:ptab"): " ", qn("w:br"): " ", qn("w:cr"): " ", qn("w:noBreakHyphen"): "-"}
-_OFF = ("0", "false", "off")
+_NOTES = {qn("w:footnote"): qn("w:footnoteReference"), qn("w:endnote"): qn("w:endnoteReference")}
 
 
 @dataclass(frozen=True)
@@ -35,21 +36,47 @@ class _Style:
 def read(path: Path) -> Document:
     document = docx.Document(markup_only(path))
     styles = {style.style_id: _style(style) for style in document.styles}
-    parts = [document.element.body] + [
+    body = document.element.body
+    parts = [
         parse_xml(link.target_part.blob)
         for link in document.part.rels.values()
         if link.reltype in (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES)
     ]
-    for part in parts:
-        hidden = [mark.getparent().getparent() for mark in part.iter(qn("w:vanish")) if _is_on(mark)]
-        # A text box is stored twice, the second time as a fallback for old programs.
-        for gone in [*part.iter(_FALLBACK, qn("w:del"), qn("w:moveFrom"), qn("w:pPrChange")), *hidden]:
-            if gone.tag != qn("w:pPr") and gone.getparent() is not None:
-                gone.getparent().remove(gone)
-    blocks = within_limit(_blocks(parts[0], styles))
-    if notes := [block for part in parts[1:] for block in _blocks(part, styles) if block.text.strip()]:
+    formats = run_formats(style.element for style in document.styles)
+    is_on_white = not document.element.xpath("w:background | .//wp:anchor[@behindDoc='1']")
+    for part in (body, *parts):
+        keep_visible(part, formats, is_on_white)
+    blocks, unread = [], 0
+    for is_embedded, elements in groupby(body, lambda element: element.tag == qn("w:altChunk")):
+        if not is_embedded:
+            blocks += within_limit(_blocks(elements, styles))
+            continue
+        for element in elements:
+            embedded = _embedded(document.part.related_parts[element.get(qn("r:id"))])
+            blocks = within_limit([*blocks, *embedded])
+            unread += not embedded
+    if notes := [block for block in _blocks(_cited(parts, body), styles) if block.text.strip()]:
         blocks += [Block("Notes", level=1), *notes]
-    return Document(blocks)
+    unread += len(body.xpath("*//w:altChunk"))
+    return Document(
+        blocks, note="an embedded document is left out: open the file in Word and save it" if unread else ""
+    )
+
+
+def _cited(parts: Iterable[Element], body: Element) -> Iterator[Element]:
+    """The footnotes and endnotes whose references are still in the text."""
+    cited = {(mark.tag, mark.get(qn("w:id"))) for mark in body.iter(*_NOTES.values())}
+    return (note for part in parts for note in part if (_NOTES.get(note.tag), note.get(qn("w:id"))) in cited)
+
+
+def _embedded(part: Any) -> list[Block]:
+    """A web page or text that another program put in, and that Word converts on opening the file."""
+    if "html" in part.content_type:
+        return within_limit(html.element_blocks(html.visible(decode(part.blob))))
+    if part.content_type in ("message/rfc822", "multipart/related"):
+        page = email.message_from_bytes(part.blob, policy=email.policy.default).get_body(["html"])
+        return within_limit(html.element_blocks(html.visible(page.get_content()))) if page else []
+    return [*map(Block, decode(part.blob).splitlines())] if part.content_type == "text/plain" else []
 
 
 def _style(style: Any) -> _Style:
@@ -66,11 +93,7 @@ def _outline_level(element: Element) -> int:
     return (int(levels[0]) + 1) % 10 if levels else 0
 
 
-def _is_on(mark: Element) -> bool:
-    return mark is not None and mark.get(qn("w:val")) not in _OFF
-
-
-def _blocks(container: Element, styles: Mapping[str, _Style]) -> Iterator[Block]:
+def _blocks(container: Iterable[Element], styles: Mapping[str, _Style]) -> Iterator[Block]:
     for element in container:
         if element.tag == qn("w:p"):
             yield from _paragraph(element, styles)
@@ -103,7 +126,7 @@ def _text(element: Element) -> str:
 
 def _is_bold(element: Element) -> bool:
     runs = [run for run in element.iter(qn("w:r")) if _text(run).strip()]
-    return bool(runs) and all(_is_on(run.find(f"{qn('w:rPr')}/{qn('w:b')}")) for run in runs)
+    return bool(runs) and all(is_on(run.find(f"{qn('w:rPr')}/{qn('w:b')}")) for run in runs)
 
 
 def _looks_like_heading(paragraph: Element, text: str) -> bool:

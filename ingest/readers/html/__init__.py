@@ -1,59 +1,29 @@
-"""HTML: a page's own content, without its menus, scripts and hidden parts."""
+"""HTML: a page's own content, without its menus, scripts and hidden parts.
 
-import re
+trafilatura was tried in its place. It keeps prices that a style strikes out, and drops an accordion's
+questions, contact boxes and the names that span a table's rows.
+"""
+
 from collections.abc import Iterator
 from pathlib import Path
 
 from lxml import etree, html
+from lxml.html import defs
 
 from ingest.document import ITEM, TITLE, Block, Document, tidy, within_limit
 from ingest.errors import Unreadable
 from ingest.plaintext import decode
-from ingest.readers.tables import grid_blocks
+from ingest.readers.html.visibility import keep_visible
+from ingest.readers.tables import grid_blocks, row_blocks
+from ingest.speakable.forms import BLANK, TICKED, UNTICKED
+from ingest.speakable.marks import raised
 
 WIDEST_SPAN = 50
 
-_UNSPOKEN = {"head", "title", "script", "style", "template", "noscript", "svg", "iframe", "nav", "select"}
-_UNSPOKEN_ROLES = {"navigation", "banner", "contentinfo", "search", "menu", "dialog"}
-_UNSPOKEN_CLASSES = {"navbox", "noprint", "breadcrumb", "breadcrumbs", "headerlink", "mw-editsection", "toc"}
-_HIDDEN = re.compile(r"display\s*:\s*none")
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BREAKING = {
-    *_HEADINGS,
-    *[
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "li",
-        "main",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ],
-}
+_BREAKING = {*_HEADINGS, *defs.block_tags, "article", "aside", "body", "details", "figcaption", "figure"}
+_BREAKING |= {"footer", "header", "main", "section", "summary"}
+_BREAKING -= {"del", "ins"}
 
 
 def read(path: Path) -> Document:
@@ -78,8 +48,7 @@ def parse(text: str) -> html.HtmlElement:
 
 def visible(text: str) -> html.HtmlElement:
     root = parse(text)
-    for element in [element for element in root.iterfind("body//*") if _is_unspoken(element)]:
-        element.clear(keep_tail=True)
+    keep_visible(root)
     return root
 
 
@@ -103,42 +72,35 @@ def element_blocks(root: html.HtmlElement) -> Iterator[Block]:
         elif tag == "table" and not element.xpath(".//table | .//h1 | .//h2 | .//h3"):
             yield from _table(element)
             walk.skip_subtree()
+        elif tag == "pre":
+            yield from map(Block, element.text_content().split("\n"))
+            walk.skip_subtree()
+        elif tag == "sup":
+            text.append(raised(element.text_content()))
+            walk.skip_subtree()
         else:
-            text.append(" " if tag == "br" or (tag == "sup" and (element.text or "").isdigit()) else "")
-            text.append(element.text or "")
+            text.append(" " if tag == "br" else _field(element) if tag == "input" else element.text or "")
 
 
-def _is_unspoken(element: html.HtmlElement) -> bool:
-    tag = element.tag
-    if tag in _UNSPOKEN:
-        return True
-    if tag in ("header", "footer"):
-        inside = element.xpath(
-            "ancestor::main | ancestor::article | ancestor::section | ancestor::blockquote"
-        )
-        return not inside and element.find(".//h1") is None
-    if tag in ("ul", "label") and next(element.iterancestors("header"), None) is not None:
-        return True
-    if tag == "sup":
-        return element.find(".//a") is not None
-    classes = element.get("class", "").split()
-    # A closed accordion or tab is hidden too, but holds what the page is there to say.
-    folded = (
-        element.get("role") in ("region", "tabpanel") or element.get("aria-labelledby") or element.get("id")
-    )
-    hidden = element.get("hidden") is not None or _HIDDEN.search(element.get("style", ""))
-    return bool(
-        element.get("role") in _UNSPOKEN_ROLES
-        or _UNSPOKEN_CLASSES.intersection(classes)
-        or (hidden and not folded)
-    )
+def _field(field: html.HtmlElement) -> str:
+    """What an `input` shows."""
+    match field.get("type", "text").lower():
+        case "checkbox" | "radio":
+            return f" {UNTICKED if field.get('checked') is None else TICKED} "
+        case "text" | "number" | "date" | "email" | "tel" if field.attrib:
+            return f" {field.get('value') or BLANK} "
+    return ""
 
 
 def _table(table: html.HtmlElement) -> Iterator[Block]:
     yield from (Block(caption.text_content()) for caption in table.iter("caption"))
     rows = [row for row in table.iter("tr") if row.xpath("td | th")]
-    marked = any(len(row) > 1 and not row.xpath("td[normalize-space()]") for row in rows[:2])
-    yield from grid_blocks(_cells(rows), marked=marked)
+    cells = _cells(rows)
+    if table.xpath("count(thead/tr) = 1 and count(thead/tr/th) > 1") and rows[0].getparent().tag == "thead":
+        yield from row_blocks(next(cells), cells)
+    else:
+        marked = any(len(row) > 1 and not row.xpath("td[normalize-space()]") for row in rows[:2])
+        yield from grid_blocks(cells, marked=marked)
 
 
 def _cells(rows: list[html.HtmlElement]) -> Iterator[list[str]]:
