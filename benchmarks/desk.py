@@ -14,6 +14,7 @@ import statistics
 import tempfile
 import time
 from collections import defaultdict
+from itertools import batched
 from pathlib import Path
 
 from aiohttp import web
@@ -87,10 +88,10 @@ def made_up_rows(count):
 
 def fill(store, count):
     rows = made_up_rows(count)
-    with store.database.transaction() as db:
-        for table in schema.metadata.sorted_tables:
-            if rows[table]:
-                db.execute(insert(table), rows[table])
+    for table in schema.metadata.sorted_tables:
+        for some in batched(rows[table], 5000, strict=False):
+            with store.database.transaction() as db:
+                db.execute(insert(table), some)
     store.pinboard.add(["Is there an app?"], "Not yet.")
 
 

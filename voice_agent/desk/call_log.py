@@ -63,6 +63,8 @@ class CallLog:
                 "flagged": db.scalar(select(func.count()).where(calls.c.needs_review == true())),
                 "messages": db.scalar(select(func.count()).where(messages.c.done.is_(None))),
                 "gaps": db.scalar(open_gaps),
+                # These two change when a view has something new to show.
+                "ungrouped": db.scalar(select(func.count()).where(misses.c.gap_id.is_(None))),
                 "latest": db.scalar(select(func.max(turns.c.time))),
             }
 
@@ -71,7 +73,7 @@ class CallLog:
         with self._database.transaction() as db:
             db.execute(update(calls).where(flagged).values(needs_review=not reviewed))
 
-    def claim(self, call_id: str, name: str) -> Row[Any] | None:
+    def claim(self, call_id: str, name: str) -> Row[str, str] | None:
         """Gives a live call to the first who asks. Returns its room and who has it, or None if it is over."""
         joinable = (calls.c.id == call_id) & _LIVE & (calls.c.room != "")
         with self._database.transaction() as db:

@@ -107,7 +107,11 @@ class Database:
         passing = exc.OperationalError | exc.InterfaceError | exc.TimeoutError | OSError
         if not (repaired or isinstance(error, passing)):
             return DeskError(f"The desk's database ({self.name}) refused a request: {cause}.")
-        fix = "check the disk and its free space" if self.file else "check VOICE_RAG_DATABASE_URL"
+        fix = (
+            "check the disk, its free space and what has the file open"
+            if self.file
+            else "check VOICE_RAG_DATABASE_URL"
+        )
         return UnavailableError(
             f"The desk's database ({self.name}) is unavailable: {cause}; {'try again' if repaired else fix}."
         )

@@ -137,10 +137,11 @@ class Desk:
     def ask_for_staff(self, call_id: str) -> None:
         """Blocks until every desk can see the caller waiting, or raises."""
         self._store_call(call_id, self._live.get(call_id))
-        self.store.recorder.set_waiting(self._name(call_id), time.time())
+        self.store.recorder.start_waiting(self._name(call_id), time.time())
 
     def stop_waiting(self, call_id: str) -> None:
-        self._write(lambda store: store.recorder.set_waiting(self._name(call_id), None))
+        now = time.time()
+        self._write(lambda store: store.recorder.stop_waiting(self._name(call_id), now))
 
     def staff_joined(self, call_id: str) -> None:
         now = time.time()

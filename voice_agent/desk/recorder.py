@@ -86,9 +86,15 @@ class Recorder:
             summary = _summarise(db, call_id)
             self._outbox.add(db, "message.left", call_id, {**row, "summary": summary})
 
-    def set_waiting(self, call_id: str, since: float | None) -> None:
+    def start_waiting(self, call_id: str, when: float) -> None:
         with self._database.transaction() as db:
-            _change(db, call_id, waiting_since=since)
+            _change(db, call_id, waiting_since=when, staff_name="")
+
+    def stop_waiting(self, call_id: str, when: float) -> None:
+        """This write is queued, so it must not end a wait that began after it."""
+        waiting = (calls.c.id == call_id) & (calls.c.waiting_since <= when)
+        with self._database.transaction() as db:
+            db.execute(update(calls).where(waiting).values(waiting_since=None))
 
     def staff_joined(self, call_id: str, when: float) -> None:
         with self._database.transaction() as db:

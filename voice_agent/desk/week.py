@@ -15,7 +15,8 @@ from voice_agent.desk.summary import HANDED_OVER
 
 def week(database: Database, midnights: Sequence[float]) -> dict[str, Any]:
     """A day runs from one of `midnights` to the next, so that days are the reader's own."""
-    days, all_outcomes, all_replies, all_cost = [], Counter[str](), [], 0.0
+    days, all_outcomes, all_cost = [], Counter[str](), 0.0
+    all_replies: list[float] = []
     for start, end in pairwise(midnights):
         begun = (calls.c.started >= start) & (calls.c.started < end)
         spoken = (turns.c.time >= start) & (turns.c.time < end)

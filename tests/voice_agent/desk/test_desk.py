@@ -110,6 +110,18 @@ def test_of_several_staff_who_answer_a_waiting_caller_at_once_one_gets_the_call(
     assert machine.tables_holding("room-1") == set()
 
 
+def test_a_caller_stops_waiting_and_can_wait_again(machine):
+    call_id = machine.call(hang_up=False)
+    machine.desk.ask_for_staff(call_id)
+    machine.desk.stop_waiting(call_id)
+    assert machine.seen(call_id)["waiting_since"] is None
+
+    before = time.time()
+    machine.desk.ask_for_staff(call_id)
+    machine.store.recorder.stop_waiting(call_id, before)
+    assert machine.seen(call_id)["waiting_since"]
+
+
 def test_staff_are_present_while_a_page_is_vouched_for(machine):
     assert not machine.desk.staff_present()
     machine.store.presence.report("page", available=True)

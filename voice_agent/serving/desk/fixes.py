@@ -15,6 +15,7 @@ from retrieval.errors import RetrievalError
 from retrieval.models.embedders import open_embedder
 from voice_agent.call.ask import ask
 from voice_agent.desk.errors import DeskError
+from voice_agent.desk.pins import Pin, Pins
 from voice_agent.desk.recorder import sources_of
 from voice_agent.runtime import Runtime
 from voice_agent.serving.desk.forms import Line, Paged, Words, body, query
@@ -81,9 +82,7 @@ def gap_routes(runtime: Runtime) -> web.RouteTableDef:
         state = query(request, GapQuery).state
         if not (found := await to_thread(desk.store.gaps.detail, request.match_info["id"], state)):
             raise web.HTTPNotFound(text="This question has been dealt with, or its calls were erased.")
-        # Either the question came back after it was pinned, or the caller disliked a pinned answer.
-        pin_id, heard = found.pop("pin_id"), found["examples"][0]["answer"]
-        pin = next((pin for pin in desk.pins.items if pin.id == pin_id or heard.startswith(pin.say)), None)
+        pin = await to_thread(_pin_behind, found, desk.pins)
         return web.json_response({**found, "pin": pin and asdict(pin)})
 
     @routes.put("/api/gaps/{id}")
@@ -163,6 +162,16 @@ def pin_routes(runtime: Runtime) -> web.RouteTableDef:
         return web.Response(status=204)
 
     return routes
+
+
+def _pin_behind(gap: dict[str, Any], pins: Pins) -> Pin | None:
+    """The pin to correct: its question came back, or a caller disliked it."""
+    asked = {_plain(wording["text"]) for wording in gap["wordings"]}
+    for pin in pins.items:
+        was_heard = gap["examples"][0]["answer"].startswith(pin.say)
+        if pin.id == gap["pin_id"] or was_heard or not asked.isdisjoint(map(_plain, pin.questions)):
+            return pin
+    return None
 
 
 def _plain(question: str) -> str:
