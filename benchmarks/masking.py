@@ -1,102 +1,150 @@
-"""What masking catches in recognised speech, and what it spoils in documents.
+"""How many personal details masking catches, and how many ordinary questions it spoils.
 
-python -m benchmarks.masking [--seed N] [--each N] [DOCUMENTS_FOLDER ...]
+python -m benchmarks.masking [--split tune|report] [--heard CACHE.json] [--show] [QUESTION_SET_FOLDER ...]
 
-Piper says invented personal details, Whisper writes them down, and the transcript is masked. A detail
-leaks when three or more of its digits, or an email's name, are still there.
+Each invented utterance is masked as typed, as typed in lower case, and as Whisper writes it after Piper has
+said it. A detail leaks when three of its digits or any of its words are left. The agent then says the typed
+detail back. An ordinary question is masked beside its labelled documents, and also with no document, as
+when the search misses.
 """
 
-import argparse
-import calendar
-import random
+import json
 import re
 import time
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
-from num2words import num2words
+import typer
 
-from telemetry.private_numbers import ONES, TEENS, TENS
-from telemetry.redaction import mask
-from voice_agent.audio.frames import SPEECH_RATE, resample
-from voice_agent.providers.piper import Piper
-from voice_agent.providers.whisper import RATE, Whisper
-from voice_agent.settings import CallSettings
+from benchmarks.invented import Split, Utterance, utterances
+from evaluation.questions import read_questions
+from telemetry.masking.number_words import digits_of
+from telemetry.privacy import Privacy
+from telemetry.settings import TelemetrySettings
+from telemetry.turn import Turn
 
-GROUPS = {"ssn": (3, 2, 4), "card": (4, 4, 4, 4), "account": (4, 4), "phone": (3, 3, 4)}
-NAMES = {
-    "ssn": "social security number",
-    "card": "card number",
-    "account": "account number",
-    "phone": "phone number",
-    "email": "email",
-    "birth": "date of birth",
-}
-FRAMES = ("My {name} is {detail}.", "Sure, it's {detail}.", "Can you look up {detail} for me?", "{detail}.")
-PEOPLE = ("maria", "james", "robert", "linda", "susan", "david")
-LEFT = re.compile(rf"\d|\b(?:{ONES}|{TEENS}|{TENS})\b", re.IGNORECASE)
+REPEATS = {"tune": 3, "report": 5}
+MOST_QUESTIONS = 500
+_TOKEN = re.compile(r"[^\W_]+")
+_NOT_TELLING = {"at", "dot", "in", "of", "the", "and", "com", "org", "net", "apartment"}
 
 
-def invent(kind: str, draw: random.Random) -> str:
-    if kind == "email":
-        host = draw.choice(["gmail dot com", "yahoo dot com", "river bank dot org"])
-        return f"{draw.choice(PEOPLE)}{draw.choice(['', ' dot baker', ' seventy two'])} at {host}"
-    if kind == "birth":
-        month, day = calendar.month_name[draw.randint(1, 12)], num2words(draw.randint(1, 28), to="ordinal")
-        year = num2words(draw.randint(1940, 2004), to="year")
-        return draw.choice([f"{month} {day}, {year}", f"the {day} of {month}, {year}"])
-    words = [draw.choice(["oh", "zero"]), *ONES.split("|")[2:]]
-    return draw.choice([", ", " "]).join(" ".join(draw.choices(words, k=size)) for size in GROUPS[kind])
+def transcripts(sentences: Sequence[str], cache: Path | None) -> dict[str, str]:
+    heard = json.loads(cache.read_text(encoding="utf-8")) if cache and cache.exists() else {}
+    if unheard := [sentence for sentence in sentences if sentence not in heard]:
+        from voice_agent.audio.frames import SPEECH_RATE, resample
+        from voice_agent.providers.piper import Piper
+        from voice_agent.providers.whisper import RATE, Whisper
+        from voice_agent.settings.call import CallSettings
+
+        piper, whisper = Piper(CallSettings().piper_voice), Whisper(CallSettings().whisper_model)
+        for sentence in unheard:
+            audio = resample(piper.speak(sentence), SPEECH_RATE, RATE)
+            heard[sentence] = whisper.transcribe(np.frombuffer(audio, np.int16))
+        if cache:
+            cache.write_text(json.dumps(heard), encoding="utf-8")
+    return dict(heard)
 
 
-def leaks(masked: str) -> bool:
-    return len(LEFT.findall(masked)) >= 3 or any(name in masked.lower() for name in PEOPLE)
+def details_in(text: str, utterance: Utterance) -> Iterator[tuple[str, list[str]]]:
+    """Each detail's kind and words: whatever stands in `text` between the sentence's other words."""
+    written = [(n, word) for n, piece in enumerate(utterance.pieces) for word in _words(piece.typed)]
+    words, found = _words(text), {n: list[str]() for n, piece in enumerate(utterance.pieces) if piece.kind}
+    for _, start, end, first, last in SequenceMatcher(
+        None, [w for _, w in written], words, False
+    ).get_opcodes():
+        if end - start == last - first:
+            for (n, _), word in zip(written[start:end], words[first:last], strict=True):
+                found.get(n, []).append(word)
+        elif owners := [n for n, _ in written[start : max(end, start + 1)] if n in found]:
+            found[owners[0]] += words[first:last]
+    return ((utterance.pieces[n].kind, detail) for n, detail in found.items())
 
 
-def speech(seed: int, each: int) -> None:
-    settings, draw = CallSettings(), random.Random(seed)
-    piper, whisper = Piper(settings.piper_voice), Whisper(settings.whisper_model)
-    for kind, name in NAMES.items():
-        caught: Counter[str] = Counter()
-        for n in range(each):
-            said = FRAMES[n % len(FRAMES)].format(name=name, detail=invent(kind, draw))
-            heard = whisper.transcribe(
-                np.frombuffer(resample(piper.speak(said), SPEECH_RATE, RATE), np.int16)
+def _words(text: str) -> list[str]:
+    return _TOKEN.findall(re.sub(r"\[[A-Z]+\]", " ", text).lower())
+
+
+def leaks(detail: Sequence[str], masked: str, frame: Sequence[str]) -> bool:
+    left = Counter(_words(masked)) - Counter(frame)
+    shown = [word for word in detail if left[word] and word not in _NOT_TELLING]
+    letters = [word for word in shown if len(word) == 1 and word.isalpha()]
+    has_word = any(len(word) > 2 and word.isalpha() and not digits_of(word) for word in shown)
+    return has_word or len(letters) >= 3 or len(digits_of(" ".join(shown))) >= 3
+
+
+def masked_turn(privacy: Privacy, call: str, prompt: str, question: str, answer: str) -> Turn:
+    privacy.apply(Turn("0" * 32, call, 1, 0, 0, "", prompt, "answered", {}))
+    return privacy.apply(Turn("0" * 32, call, 2, 0, 0, question, answer, "answered", {})).turn
+
+
+def personal(privacy: Privacy, split: Split, cache: Path | None, show: bool) -> None:
+    invented = list(utterances(split, REPEATS[split]))
+    said = ["".join(piece.said for piece in utterance.pieces) for utterance in invented]
+    typed = ["".join(piece.typed for piece in utterance.pieces) for utterance in invented]
+    heard = transcripts(said, cache)
+    forms = {
+        "typed": typed,
+        "lower case": [text.lower() for text in typed],
+        "heard": [heard[s] for s in said],
+    }
+    print(f"{len(invented)} utterances")
+    for form, texts in forms.items():
+        missed, total, echoed = Counter[str](), 0, 0
+        for n, (utterance, text) in enumerate(zip(invented, texts, strict=True)):
+            frame = [word for piece in utterance.pieces if not piece.kind for word in _words(piece.typed)]
+            echo = "Noted: " + " and ".join(piece.typed for piece in utterance.pieces if piece.kind)
+            turn = masked_turn(
+                privacy, f"{form} {n}", utterance.prompt, text, "" if form == "heard" else echo
             )
-            for form, text in (("words", said), ("recognised", heard)):
-                caught[form] += not leaks(mask(text))
-                if leaks(mask(text)):
-                    print(f"    leaked: {mask(text)}")
+            for kind, detail in details_in(text, utterance):
+                total += 1
+                missed[kind] += (in_question := leaks(detail, turn.question, frame))
+                echoed += (in_answer := leaks(detail, turn.answer, ()))
+                if show and (in_question or in_answer):
+                    print(f"    {kind}: {text} -> {turn.question} / {turn.answer}")
+        caught = total - missed.total()
+        said_back = "" if form == "heard" else f"; said back, {total - echoed}"
         print(
-            f"{name}: {caught['words']} of {each} in words, {caught['recognised']} as recognised", flush=True
+            f"  {form}: {caught} of {total} masked, {caught / total:.1%}{said_back}; missed {dict(+missed)}"
         )
 
 
-def documents(folder: Path) -> None:
-    text = "\n".join(path.read_text(encoding="utf-8") for path in sorted(folder.rglob("*.md")))
-    start = time.process_time()
-    masked = "\n".join(map(mask, text.splitlines()))
-    speed = len(text) / 1e6 / (time.process_time() - start)
-    figure = re.compile(r"\$\d[\d,.]*|\d[\d.]* ?(?:%|percent)|(?:§|[Ss]ection) ?\d[\d.]*")
-    labels = Counter(re.findall(r"\[(?:SSN|CARD|ACCOUNT|PHONE|NUMBER|EMAIL|DOB|KEY)\]", masked))
+def ordinary(privacy: Privacy, folder: Path, split: Split, show: bool) -> None:
+    rows = read_questions(folder / "questions.jsonl")[split == "report" :: 2]
+    rows = rows[:: -(-len(rows) // MOST_QUESTIONS)]
+    start, spoilt, spoilt_alone = time.process_time(), 0, 0
+    for row in rows:
+        masked = privacy.text(row.question)
+        if masked != row.question:
+            spoilt_alone += 1
+            sources = (next(folder.rglob(name)).read_text(encoding="utf-8") for name in row.sources)
+            masked = privacy.text(row.question, public="\n".join(sources))
+            spoilt += masked != row.question
+            if show and masked != row.question:
+                print(f"    {row.question} -> {masked}")
+    cpu_ms = (time.process_time() - start) / len(rows) * 1000
     print(
-        f"{folder}: {len(figure.findall(masked)):,} of {len(figure.findall(text)):,} rates, amounts and "
-        f"sections kept; {dict(labels)} in {len(text.split()):,} words; {speed:.1f} MB a second"
+        f"{folder.name}: of {len(rows)} questions, {spoilt / len(rows):.1%} lose a word, "
+        f"or {spoilt_alone / len(rows):.1%} with no document; {cpu_ms:.1f} ms of CPU each"
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--each", type=int, default=20, help="Details of each kind to say.")
-    arguments = parser.parse_args()
-    for folder in arguments.folders:
-        documents(folder)
-    if arguments.each:
-        speech(arguments.seed, arguments.each)
+def main(
+    folders: Annotated[list[Path] | None, typer.Argument()] = None,
+    split: Split = "report",
+    heard: Annotated[Path | None, typer.Option(help="Keep Whisper's transcripts here between runs.")] = None,
+    show: Annotated[bool, typer.Option(help="Print each leak and each spoilt question.")] = False,
+) -> None:
+    privacy = Privacy(TelemetrySettings(), b"key")
+    personal(privacy, split, heard, show)
+    for folder in folders or ():
+        ordinary(privacy, folder, split, show)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

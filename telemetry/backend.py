@@ -1,25 +1,26 @@
 """The place that traces go to: the home's MLflow, another MLflow, or any other OTLP backend."""
 
+import logging
 import os
-import ssl
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx
 
 from telemetry.assessment import Assessment
-from telemetry.errors import TelemetryError
+from telemetry.errors import RefusedError, TelemetryError
 from telemetry.server import EXPERIMENT_ID, Address, loopback_client, traces_page
 from telemetry.settings import TelemetrySettings
 
+if TYPE_CHECKING:
+    from telemetry.exporting import CheckedSession
+
 EXPERIMENT_HEADER = "x-mlflow-experiment-id"
-
-
-class RefusedError(TelemetryError):
-    """The backend is up, and will not take this one request."""
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,12 @@ class Experiment:
 
 
 class Backend:
+    """All that a process which takes calls asks of it.
+
+    Importing MLflow's client would cost that process 135 MB and hold up its calls, so the few requests that
+    delivery makes of MLflow's REST API are plain HTTP. All others go through `mlflow_client`.
+    """
+
     def __init__(self, settings: TelemetrySettings, home: Path) -> None:
         self._settings = settings
         self._home = home
@@ -52,24 +59,39 @@ class Backend:
         address = Address.current(self._home)
         return Experiment(address.url, EXPERIMENT_ID) if address else None
 
-    @cached_property
-    def _client(self) -> httpx.Client:
+    @property
+    def headers(self) -> dict[str, str]:
+        return self._settings.trace_headers if self._endpoint else {}
+
+    @property
+    def login_url(self) -> str:
+        """MLflow's address, with any user and password that the endpoint holds."""
+        assert self._experiment, "connect() comes first"
         if not self._endpoint:
-            return loopback_client()
-        authority = os.environ.get("OTEL_EXPORTER_OTLP_CERTIFICATE")
-        url = httpx.URL(self._endpoint)
-        return httpx.Client(
-            headers=self._settings.trace_headers,
-            auth=(url.username, url.password) if url.userinfo else None,
-            verify=ssl.create_default_context(cafile=authority) if authority else True,
-            timeout=httpx.Timeout(30, connect=3),
-        )
+            return self._experiment.url
+        return str(httpx.URL(self._endpoint).copy_with(query=None)).removesuffix("/v1/traces")
+
+    @cached_property
+    def _session(self) -> CheckedSession:
+        from telemetry.exporting import CheckedSession
+
+        session = CheckedSession(self.name, self._unreachable)
+        session.headers.update(self.headers)
+        session.verify = os.environ.get("OTEL_EXPORTER_OTLP_CERTIFICATE") or True
+        session.trust_env = bool(self._endpoint)  # No proxy stands between us and the embedded MLflow.
+        if self._endpoint and (url := httpx.URL(self._endpoint)).userinfo:
+            session.auth = url.username, url.password
+        return session
+
+    @cached_property
+    def _loopback(self) -> httpx.Client:
+        return loopback_client()
 
     def connect(self) -> Experiment | None:
         """Makes sure of who is listening. Call it before each round of requests."""
         if not self._endpoint:
             address = Address.current(self._home)
-            if not address or not address.answers(self._client):
+            if not address or not address.answers(self._loopback):
                 raise TelemetryError("MLflow is not running. Start it with `voice-rag traces`.")
             self._experiment = Experiment(address.url, EXPERIMENT_ID)
         elif not self._identified and self._settings.otlp_protocol != "grpc":
@@ -80,88 +102,68 @@ class Backend:
     def _find_experiment(self, create: bool = True) -> Experiment | None:
         """MLflow takes no spans without an experiment, so one is found or made by the service's name."""
         api, name = f"{self.name}/api/2.0/mlflow/experiments", self._settings.service_name
-        try:
-            response = self._client.get(f"{api}/get-by-name", params={"experiment_name": name})
-            if response.status_code in (502, 503, 504):
-                raise self._unreachable(response.reason_phrase)
-            found = response.json()
-        except ValueError, httpx.RemoteProtocolError:
-            return None
-        except httpx.HTTPError as error:
-            raise self._unreachable(error) from error
-        chosen = self._settings.trace_headers.get(EXPERIMENT_HEADER)
-        match found:
+        chosen = self.headers.get(EXPERIMENT_HEADER)
+        match self._probe(f"{api}/get-by-name", experiment_name=name):
             case {"experiment": {"experiment_id": identifier}}:
                 return Experiment(self.name, chosen or identifier)
             case {"error_code": _} if chosen:
                 return Experiment(self.name, chosen)
             case {"error_code": "RESOURCE_DOES_NOT_EXIST"} if create:
                 with suppress(RefusedError):  # Another worker has just made it.
-                    self._request("POST", f"{api}/create", json={"name": name})
+                    self._session.post(f"{api}/create", json={"name": name})
                 return self._find_experiment(create=False)
         return None
 
-    def export(self, request: bytes) -> None:
+    def _probe(self, url: str, **parameters: str) -> Any:
+        """The JSON of an answer, good or bad. None from a backend that is up and speaks something else."""
+        try:
+            response = self._session.get(url, params=parameters)
+        except TelemetryError as error:
+            if error.response is None and "Connection aborted" in str(error.__cause__):
+                return None
+            if error.response is None or error.response.status_code in (502, 503, 504):
+                raise
+            response = error.response
+        with suppress(ValueError):
+            return response.json()
+
+    def export(self, traces: Sequence[bytes]) -> None:
+        """Sends stored traces in one request."""
+        from telemetry.exporting import export_grpc, export_http
+
         if self._endpoint and self._settings.otlp_protocol == "grpc":
-            return self._export_grpc(httpx.URL(self._endpoint), request)
-        headers = {"content-type": "application/x-protobuf"}
-        endpoint = self._endpoint
+            return export_grpc(traces, _public(self._endpoint), self.headers, self._unreachable)
+        headers, endpoint = self.headers, self._endpoint
         if self._experiment:
             headers[EXPERIMENT_HEADER] = self._experiment.id
             endpoint = endpoint or f"{self._experiment.url}/v1/traces"
         assert endpoint, "connect() comes first"
         try:
-            self._request("POST", endpoint, content=request, headers=headers)
+            return export_http(traces, endpoint, headers, self._session)
         except TelemetryError:
             self._identified = False
             raise
-        return None
 
-    def _export_grpc(self, url: httpx.URL, request: bytes) -> None:
-        import grpc
-
-        secure = url.scheme == "https"
-        target = url.netloc.decode()
-        channel = (
-            grpc.secure_channel(target, grpc.ssl_channel_credentials())
-            if secure
-            else grpc.insecure_channel(target)
-        )
-        with channel:
-            export = channel.unary_unary("/opentelemetry.proto.collector.trace.v1.TraceService/Export")
-            try:
-                export(request, timeout=30, metadata=tuple(self._settings.trace_headers.items()))
-            except grpc.RpcError as error:
-                if error.code() in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.RESOURCE_EXHAUSTED):
-                    raise RefusedError(f"{self.name} refused a trace: {error.details()}") from error
-                raise self._unreachable(error.code().name) from error
+    def withdraw(self, trace_ids: Sequence[str]) -> None:
+        """Deletes traces that are about to be sent again, since MLflow never updates a preview."""
+        assert self._experiment, "only MLflow deletes traces"
+        request = {"experiment_id": self._experiment.id, "request_ids": [f"tr-{name}" for name in trace_ids]}
+        try:
+            self._session.post(f"{self._experiment.url}/api/2.0/mlflow/traces/delete-traces", json=request)
+        except TelemetryError as error:
+            if error.response is None:
+                raise
+            logger.warning("A trace may keep a detail that its call revealed later. %s", error)
 
     def assess(self, assessment: Assessment) -> None:
         """Creates the assessment, or replaces it if it is there."""
-        path = f"3.0/mlflow/traces/tr-{assessment.trace_id}/assessments"
-        request = {"assessment": assessment.to_json()}
+        assert self._experiment, "only MLflow takes assessments"
+        url = f"{self._experiment.url}/api/3.0/mlflow/traces/tr-{assessment.trace_id}/assessments"
+        request: dict[str, Any] = {"assessment": assessment.to_json()}
         try:
-            self.api("POST", path, json=request)
+            self._session.post(url, json=request)
         except TelemetryError:
-            self.api("PATCH", f"{path}/{assessment.id}", json=request | {"update_mask": assessment.kind})
-
-    def api(self, method: str, path: str, **options: Any) -> Any:
-        """One call to MLflow's REST API."""
-        assert self._experiment, "only MLflow has this API"
-        return self._request(method, f"{self._experiment.url}/api/{path}", **options).json()
-
-    def _request(self, method: str, url: str, **options: Any) -> httpx.Response:
-        try:
-            response = self._client.request(method, url, **options)
-        except httpx.HTTPError as error:
-            raise self._unreachable(error) from error
-        if response.is_success:
-            return response
-        answer = f"{self.name} answered {response.status_code} {response.reason_phrase}"
-        if response.status_code in (400, 413, 422) or "RESOURCE_DOES_NOT_EXIST" in response.text:
-            raise RefusedError(f"{answer}: {' '.join(response.text.split())[:200]}")
-        setting = "HEADERS" if response.status_code in (401, 403) else "ENDPOINT"
-        raise TelemetryError(f"{answer}. Check the server and OTEL_EXPORTER_OTLP_{setting}.")
+            self._session.patch(f"{url}/{assessment.id}", json=request | {"update_mask": assessment.kind})
 
     def _unreachable(self, cause: object) -> TelemetryError:
         fix = (

@@ -1,6 +1,7 @@
 """What each part of a turn cost, in US dollars."""
 
 import json
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +15,8 @@ from telemetry.turn import Generation, Listening, Speech, Turn
 # Cartesia meters 1 credit a character and 3 a second. These assume a plan with $49 for 1.25 million credits.
 CARTESIA_STT_PER_MINUTE = 0.007
 CARTESIA_TTS_PER_1K_CHARACTERS = 0.039
+_CATALOG = "mlflow/utils/model_catalog/openai.json"
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,16 @@ class Cost:
 
 @cache
 def _catalog() -> dict[str, Any]:
-    """OpenAI's list prices as MLflow ships them, read without importing MLflow."""
-    path = Path(str(distribution("mlflow").locate_file("mlflow/utils/model_catalog/openai.json")))
-    return dict(json.loads(path.read_text(encoding="utf-8"))["models"])
+    """OpenAI's list prices as MLflow ships them, from a file that any release of it may move."""
+    try:
+        path = Path(str(distribution("mlflow").locate_file(_CATALOG)))
+        return {
+            name: dict(model.get("pricing", {}))
+            for name, model in json.loads(path.read_bytes())["models"].items()
+        }
+    except Exception as error:
+        logger.warning("MLflow's price list cannot be read (%s). Set VOICE_RAG_PRICES to see costs.", error)
+        return {}
 
 
 @dataclass(frozen=True)
@@ -42,13 +52,17 @@ class Prices:
     def generation(self, generation: Generation) -> Cost:
         if not generation.input_tokens and not generation.output_tokens:
             return Cost()
-        listed = _catalog().get(generation.model, {}).get("pricing", {})
+        listed = _catalog().get(generation.model, {})
         fresh = self.own.get("input_per_1m_tokens", listed.get("input_per_million_tokens", 0))
         cached = self.own.get("cached_per_1m_tokens", listed.get("cache_read_per_million_tokens", fresh))
         output = self.own.get("output_per_1m_tokens", listed.get("output_per_million_tokens", 0))
+        written = self.own.get(
+            "cache_write_per_1m_tokens", listed.get("cache_write_per_million_tokens", fresh)
+        )
+        fresh_tokens = generation.input_tokens - generation.cached_tokens - generation.cache_write_tokens
         prompt = (
-            generation.input_tokens - generation.cached_tokens
-        ) * fresh + generation.cached_tokens * cached
+            fresh_tokens * fresh + generation.cached_tokens * cached + generation.cache_write_tokens * written
+        )
         return Cost(prompt / 1e6, generation.output_tokens * output / 1e6)
 
     def listening(self, listening: Listening) -> Cost:

@@ -5,11 +5,12 @@ import logging
 import time
 from collections.abc import Sequence
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from telemetry.assessment import Assessment, Source
-from telemetry.backend import Backend, RefusedError
-from telemetry.spool import Parcel, Spool
+from telemetry.backend import Backend
+from telemetry.errors import RefusedError
+from telemetry.spool import CORRECTION, Parcel, Spool
 
 # A thumb can arrive before its turn ends, or while another machine still holds the trace.
 _ASSESSMENT_PATIENCE_S = 7 * 24 * 3600
@@ -23,9 +24,10 @@ def deliver(spool: Spool, backend: Backend, *, wait: bool = False) -> int:
     once it is acknowledged, and always carries the same ids, so a repeat overwrites itself.
     """
     sent = 0
+    spool.release_abandoned()
     if not (spool.due("trace", 1) or spool.due("thumb", 1) or spool.due("score", 1)):
         return sent
-    lock = FileLock(spool.path.with_name("delivery.lock"))
+    lock = spool.delivery_lock()
     try:
         lock.acquire(blocking=wait)
     except Timeout:
@@ -34,6 +36,8 @@ def deliver(spool: Spool, backend: Backend, *, wait: bool = False) -> int:
         while parcels := spool.due("trace") or spool.due("thumb") or spool.due("score"):
             is_mlflow = backend.connect() is not None
             if parcels[0].kind == "trace":
+                if is_mlflow and (stale := [p.trace_id for p in parcels if p.name == CORRECTION]):
+                    backend.withdraw(stale)
                 sent += _export(spool, backend, parcels)
             elif is_mlflow:
                 _assess(spool, backend, parcels)
@@ -46,8 +50,7 @@ def deliver(spool: Spool, backend: Backend, *, wait: bool = False) -> int:
 
 def _export(spool: Spool, backend: Backend, parcels: Sequence[Parcel]) -> int:
     try:
-        # Protobuf messages merge when they are joined end to end.
-        backend.export(b"".join(parcel.body for parcel in parcels))
+        backend.export([parcel.body for parcel in parcels])
     except RefusedError as refusal:
         if len(parcels) > 1:
             return sum(_export(spool, backend, [parcel]) for parcel in parcels)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,8 @@ Embed = Callable[[Sequence[str]], NDArray[Any]]
 
 # Set for all-MiniLM-L6-v2 by `python -m benchmarks.tracing --grouping`.
 SAME_TOPIC = 0.7
-MAX_WORDINGS = 5000
+# Grouping takes memory by the square of this, so a topic may be listed once for each further batch.
+_WORDINGS_A_BATCH = 5000
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,32 @@ class Gap:
     also_asked_as: tuple[str, ...]
 
 
+def unanswered(turns: Sequence[Summary]) -> list[Summary]:
+    """The turns that were declined, and the offers that the caller turned down. An outage is neither."""
+    found: list[Summary] = []
+    latest: dict[str, Summary] = {}
+    for turn in turns:
+        earlier, latest[turn.call_id] = latest.get(turn.call_id), turn
+        turned_down = turn.tags.get("took_offer") == "false"
+        if turned_down and earlier and earlier.tags["status"] == "offered":
+            found.append(earlier)
+        if turn.tags["status"] == "declined":
+            found.append(turn)
+    return found
+
+
 def find_gaps(turns: Sequence[Summary], embed: Embed, same_topic: float = SAME_TOPIC) -> list[Gap]:
-    """Ranked by calls, so one insistent caller does not outweigh several. An outage is not a gap."""
+    """Groups unanswered turns, and ranks them by calls, so one insistent caller does not outweigh several."""
     wordings: dict[str, list[Summary]] = defaultdict(list)
     for turn in reversed(turns):
-        if turn.tags["status"] == "declined" and turn.question:
-            wordings[" ".join(re.findall(r"\w+", turn.question.casefold()))].append(turn)
-    asked = sorted(wordings.values(), key=len, reverse=True)[:MAX_WORDINGS]
-    if not asked:
-        return []
+        wordings[" ".join(re.findall(r"\w+", turn.question.casefold()))].append(turn)
+    by_frequency = sorted(wordings.values(), key=len, reverse=True)
+    batches = batched(by_frequency, _WORDINGS_A_BATCH, strict=False)
+    gaps = [gap for asked in batches for gap in _grouped(asked, embed, same_topic)]
+    return sorted(gaps, key=lambda gap: (-gap.calls, -gap.times))
+
+
+def _grouped(asked: Sequence[Sequence[Summary]], embed: Embed, same_topic: float) -> list[Gap]:
     vectors = embed([same[0].question for same in asked])
     gaps = []
     for group in group_by_topic(vectors, np.array([len(same) for same in asked]), same_topic):
@@ -45,7 +64,7 @@ def find_gaps(turns: Sequence[Summary], embed: Embed, same_topic: float = SAME_T
         gaps.append(
             Gap(questions[0], len({turn.call_id for turn in members}), len(members), tuple(questions[1:4]))
         )
-    return sorted(gaps, key=lambda gap: (-gap.calls, -gap.times))
+    return gaps
 
 
 def group_by_topic(vectors: NDArray[Any], weights: NDArray[Any], same_topic: float) -> list[list[int]]:

@@ -1,16 +1,19 @@
 """The turns of past calls."""
 
-from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from telemetry.assessment import THUMB
-from telemetry.backend import Backend, Experiment
+from telemetry.backend import Backend
 from telemetry.delivery import deliver
+from telemetry.mlflow_client import mlflow_client, search
 from telemetry.settings import TelemetrySettings
 from telemetry.spool import Spool
-from telemetry.summary import LIVE, Summary
+from telemetry.summary import Summary
+from telemetry.turn import LIVE
+
+if TYPE_CHECKING:
+    from mlflow.entities import TraceInfo
 
 
 def past_turns(settings: TelemetrySettings, home: Path, since: float = 0) -> list[Summary]:
@@ -21,7 +24,9 @@ def past_turns(settings: TelemetrySettings, home: Path, since: float = 0) -> lis
     backend, spool = Backend(settings, home), Spool(home)
     if settings.traces_endpoint and (experiment := backend.connect()):
         deliver(spool, backend, wait=True)
-        return list(_search(backend, experiment, since))
+        condition = f"tags.origin = '{LIVE}' AND trace.timestamp_ms >= {round(since * 1000)}"
+        with mlflow_client(backend) as client:
+            return [_summary(info) for info in search(client, experiment.id, condition)]
     return own_turns(home, since)
 
 
@@ -29,33 +34,18 @@ def own_turns(home: Path, since: float) -> list[Summary]:
     return [turn for turn in Spool(home).summaries(since) if turn.tags["origin"] == LIVE]
 
 
-def _search(backend: Backend, experiment: Experiment, since: float) -> Iterator[Summary]:
-    query: dict[str, object] = {
-        "locations": [{"type": "MLFLOW_EXPERIMENT", "mlflow_experiment": {"experiment_id": experiment.id}}],
-        "filter": f"tags.origin = '{LIVE}' AND trace.timestamp_ms >= {round(since * 1000)}",
-        "order_by": ["timestamp_ms ASC"],
-        "max_results": 500,
-    }
-    while True:
-        page = backend.api("POST", "3.0/mlflow/traces/search", json=query)
-        yield from map(_summary, page.get("traces", []))
-        if not page.get("next_page_token"):
-            return
-        query["page_token"] = page["next_page_token"]
-
-
-def _summary(info: dict[str, Any]) -> Summary:
+def _summary(info: TraceInfo) -> Summary:
     thumbs = [
-        assessment.get("feedback", {}).get("value")
-        for assessment in info.get("assessments", [])
-        if assessment["assessment_name"] == THUMB and assessment.get("valid", True)
+        assessment.feedback.value
+        for assessment in info.assessments
+        if assessment.name == THUMB and assessment.feedback and assessment.valid is not False
     ]
     return Summary(
-        trace_id=info["trace_id"].removeprefix("tr-"),
-        call_id=info.get("trace_metadata", {}).get("mlflow.trace.session", ""),
-        time=datetime.fromisoformat(info["request_time"]).timestamp(),
-        question=info.get("request_preview", ""),
-        answer=info.get("response_preview", ""),
-        tags=info["tags"],
+        trace_id=info.trace_id.removeprefix("tr-"),
+        call_id=info.trace_metadata.get("mlflow.trace.session", ""),
+        time=info.request_time / 1000,
+        question=info.request_preview or "",
+        answer=info.response_preview or "",
+        tags=info.tags,
         helpful=all(thumbs) if thumbs else None,
     )

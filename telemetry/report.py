@@ -1,15 +1,15 @@
 """What recent calls add up to, as figures and as one HTML page."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from telemetry.gaps import Embed, Gap, find_gaps
-from telemetry.summary import STAGES, Summary
+from telemetry.gaps import Embed, Gap, find_gaps, unanswered
+from telemetry.summary import STAGES, UNFINISHED, Summary
 
 STAGE_NAMES = {
     "reply": "Whole reply",
@@ -18,7 +18,13 @@ STAGE_NAMES = {
     "llm": "Answering model",
     "speech": "Speech",
 }
-TOP_GAPS = 15
+# The chart's bands, in the order of `Period`, each with the statuses that it counts.
+_CHARTED = {
+    "answered": ("answered", "scripted"),
+    "offered": ("offered",),
+    "declined": ("declined",),
+    "unavailable": ("unavailable", UNFINISHED),
+}
 _MOST_COLUMNS = 31
 
 
@@ -43,12 +49,13 @@ class Rate:
 class Period:
     start: date
     answered: int
+    offered: int
     declined: int
     unavailable: int
 
     @property
     def questions(self) -> int:
-        return self.answered + self.declined + self.unavailable
+        return self.answered + self.offered + self.declined + self.unavailable
 
 
 @dataclass(frozen=True)
@@ -66,22 +73,34 @@ class Report:
     gaps: list[Gap]
 
     @classmethod
-    def of(cls, turns: Sequence[Summary], embed: Embed) -> Report:
+    def of(cls, turns: Sequence[Summary], embed: Embed, is_question: Callable[[str], bool]) -> Report:
         """`turns` is not empty, and oldest first."""
         calls = len({turn.call_id for turn in turns})
         cost = sum(turn.cost for turn in turns)
-        questions = [turn for turn in turns if turn.tags["status"] != "small_talk"]
+        requests = [turn for turn in turns if turn.tags["status"] not in ("small_talk", "handed_over")]
+        # Taking up an offer finishes a question. It is not another.
+        questions = [turn for turn in requests if turn.tags.get("took_offer") != "true"]
+        handed_over = {turn.call_id for turn in turns if turn.tags["status"] == "handed_over"}
+        offered = _rate(questions, "status", "offered")
         thumbs = [turn.helpful for turn in turns if turn.helpful is not None]
         first, last = date.fromtimestamp(turns[0].time), date.fromtimestamp(turns[-1].time)
         rates = {
+            "answered": _rate(questions, "status", "answered"),
+            "scripted": _rate(questions, "status", "scripted"),
+            "offered": offered,
+            "offers_taken": Rate(_rate(turns, "took_offer", "true").count, offered.count),
             "declined": _rate(questions, "status", "declined"),
             "unavailable": _rate(questions, "status", "unavailable"),
+            "unfinished": _rate(questions, "status", UNFINISHED),
+            "calls_handed_over": Rate(len(handed_over), calls),
+            "flagged": Rate(sum("flag" in turn.tags for turn in turns), len(turns)),
             "interrupted": _rate(turns, "interrupted", "true"),
             "fallback": _rate(turns, "fallback", "true"),
             "reused": _rate(questions, "reused", "true"),
             "thumbs_down": Rate(thumbs.count(False), len(thumbs)),
         }
-        stages, periods, gaps = _stages(questions), _periods(questions, first, last), find_gaps(turns, embed)
+        stages, periods = _stages(requests), _periods(questions, first, last)
+        gaps = find_gaps([turn for turn in unanswered(turns) if is_question(turn.question)], embed)
         return cls(
             first,
             last,
@@ -93,7 +112,7 @@ class Report:
             rates,
             periods,
             len(gaps),
-            gaps[:TOP_GAPS],
+            gaps,
         )
 
     def html(self) -> str:
@@ -130,9 +149,7 @@ def _periods(questions: Sequence[Summary], first: date, last: date) -> list[Peri
     return [
         Period(
             first + timedelta(n * width),
-            counts[n, "answered"],
-            counts[n, "declined"],
-            counts[n, "unavailable"],
+            *(sum(counts[n, status] for status in statuses) for statuses in _CHARTED.values()),
         )
         for n in range(days // width + 1)
     ]

@@ -4,6 +4,8 @@ import re
 
 from telemetry.turn import Turn
 
+Scores = dict[str, float | bool]
+
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]{4,}")
 # Longer words that join a sentence together, and claim nothing.
 _GLUE = """about according also because been could does each from have into just more must need only
@@ -26,9 +28,9 @@ def groundedness(turn: Turn) -> float | None:
     return len(said & _claims(" ".join(given))) / len(said)
 
 
-def live_scores(turn: Turn) -> dict[str, float | bool]:
-    scores: dict[str, float | bool] = {}
-    if turn.status != "small_talk":
+def live_scores(turn: Turn) -> Scores:
+    scores: Scores = {}
+    if turn.status in ("answered", "declined", "unavailable"):
         scores["answered"] = turn.status == "answered"
     if (grounded := groundedness(turn)) is not None:
         # MLflow's UI takes an assessment called "groundedness" for its own judge's yes or no.

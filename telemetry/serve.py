@@ -78,9 +78,14 @@ def _mlflow_app(folder: Path, experiment: str) -> Any:
     if not database.exists():
         _create(database, experiment)
 
+    import sqlalchemy
     from mlflow.server.fastapi_app import create_fastapi_app
     from mlflow.server.handlers import initialize_backend_stores
 
+    # An erased trace is overwritten, not only unlinked.
+    sqlalchemy.event.listen(
+        sqlalchemy.Engine, "connect", lambda db, _: db.execute("PRAGMA secure_delete = ON")
+    )
     initialize_backend_stores(_uri(database), _uri(database), "mlflow-artifacts:/")
     return create_fastapi_app()
 

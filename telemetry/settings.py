@@ -9,6 +9,7 @@ Endpoint = Annotated[str, AfterValidator(lambda url: str(HttpUrl(url)).rstrip("/
 PriceName = Literal[
     "input_per_1m_tokens",
     "cached_per_1m_tokens",
+    "cache_write_per_1m_tokens",
     "output_per_1m_tokens",
     "stt_per_minute",
     "tts_per_1k_characters",
@@ -79,6 +80,10 @@ class TelemetrySettings(BaseModel):
     )
     trace_audio: bool = Field(
         default=False, description="Keep both sides' audio in each trace. Audio is not masked."
+    )
+    name_model: str = Field(
+        default="dslim/distilbert-NER",
+        description="The cased tagger that finds people's names to mask: a Hugging Face name or a folder.",
     )
     prices: dict[PriceName, NonNegativeFloat] = Field(
         default_factory=dict,

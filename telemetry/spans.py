@@ -2,8 +2,7 @@
 
 import base64
 import json
-import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -14,32 +13,36 @@ from opentelemetry.sdk.trace import SpanLimits, TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.sdk.trace.id_generator import IdGenerator
-from opentelemetry.trace import Span, SpanKind, StatusCode, set_span_in_context
+from opentelemetry.trace import NonRecordingSpan, Span, SpanContext, SpanKind, StatusCode, set_span_in_context
 
 from telemetry.cost import Cost, Prices
+from telemetry.foreign import Event, ForeignSpan
+from telemetry.provider import span_id, tool_span_id
+from telemetry.summary import UNFINISHED
 from telemetry.turn import Check, Document, Generation, Listening, Speech, ToolCall, Turn
 
 FORMAT = 1
 INPUTS, OUTPUTS = "mlflow.spanInputs", "mlflow.spanOutputs"
+_ERRORS = {"unavailable": "No answer could be given", UNFINISHED: "The process ended during the answer"}
+_REASONS_SHOWN = 3
 _STAGE_TYPES = {"embed": "EMBEDDING", "encode": "EMBEDDING", "rerank": "RERANKER"}
 
 
 class _TurnIds(IdGenerator):
     """The call's own trace id, and span ids that follow from it: a turn recorded twice is stored once."""
 
-    def begin(self, trace_id: str) -> None:
-        self._trace_id = int(trace_id, 16)
-        self._random = random.Random(trace_id)
+    trace_id = ""
+    next_span_id = 0
 
     def generate_trace_id(self) -> int:
-        return self._trace_id
+        return int(self.trace_id, 16)
 
     def generate_span_id(self) -> int:
-        return self._random.randrange(1, 2**64)
+        return self.next_span_id
 
 
 class TraceEncoder:
-    """Used by one thread. Its provider is not the global one, so no other library's spans pass through."""
+    """Used by one thread. It has a provider of its own, since it writes spans after the fact, masked."""
 
     def __init__(self, service_name: str, prices: Prices) -> None:
         self._prices = prices
@@ -54,9 +57,15 @@ class TraceEncoder:
         provider.add_span_processor(SimpleSpanProcessor(self._finished))
         self._tracer = provider.get_tracer("voice-rag", str(FORMAT))
 
-    def encode(self, turn: Turn, tags: Mapping[str, str], scores: Mapping[str, float | bool]) -> bytes:
+    def encode(
+        self,
+        turn: Turn,
+        tags: Mapping[str, str],
+        scores: Mapping[str, float | bool],
+        foreign: Sequence[ForeignSpan] = (),
+    ) -> bytes:
         """An OTLP export request with the whole trace; empty if the standard variables sample it out."""
-        self._ids.begin(turn.trace_id)
+        self._ids.trace_id = turn.trace_id
         self._finished.clear()
         root = self._root(turn, tags, scores)
         if turn.listening:
@@ -69,6 +78,7 @@ class TraceEncoder:
             self._checks(root, turn.checks)
         if turn.speech:
             self._speech(root, turn.speech)
+        self._foreign(root, foreign)
         return encode_spans(self._finished.get_finished_spans()).SerializeToString()
 
     def _span(
@@ -79,12 +89,17 @@ class TraceEncoder:
         times: tuple[float, float],
         attributes: Mapping[str, Any],
         error: str = "",
-        events: Iterable[tuple[str, float, Mapping[str, str]]] = (),
+        events: Iterable[Event] = (),
+        *,
+        identifier: int = 0,
+        kind: SpanKind = SpanKind.INTERNAL,
     ) -> Span:
+        place = str(len(self._finished.get_finished_spans())) if parent else ""
+        self._ids.next_span_id = identifier or span_id(self._ids.trace_id, place)
         span = self._tracer.start_span(
             name,
             set_span_in_context(parent) if parent else Context(),
-            SpanKind.CLIENT if span_type == "CHAT_MODEL" else SpanKind.INTERNAL,
+            kind,
             {"mlflow.spanType": span_type}
             | {
                 key: _attribute(value) for key, value in attributes.items() if value not in (None, "", [], {})
@@ -92,7 +107,7 @@ class TraceEncoder:
             start_time=int(times[0] * 1e9),
         )
         for event, time, details in events:
-            span.add_event(event, details, int(time * 1e9))
+            span.add_event(event, {key: _attribute(value) for key, value in details.items()}, int(time * 1e9))
         span.set_status(StatusCode.ERROR if error else StatusCode.OK, error or None)
         span.end(int(max(times) * 1e9))
         return span
@@ -120,7 +135,7 @@ class TraceEncoder:
             (f"{fault.stage} failed", fault.time, {"cause": fault.cause, "fallback": fault.fallback})
             for fault in turn.faults
         ]
-        error = "No answer could be given" if turn.status == "unavailable" else ""
+        error = _ERRORS.get(tags["status"], "")
         return self._span(None, "turn", "AGENT", (turn.start, turn.end), attributes, error, faults)
 
     def _listening(self, root: Span, listening: Listening, transcript: str) -> None:
@@ -136,7 +151,11 @@ class TraceEncoder:
     def _tool_call(self, root: Span, call: ToolCall) -> None:
         searched = call.name == "query_info"
         sources = list(dict.fromkeys(_citation(document) for document in call.documents if document.source))
-        result = {"status": call.status} | ({"sources": sources} if searched else {"output": call.output})
+        result: dict[str, Any] = {"status": call.status}
+        result |= {"sources": sources} if searched else {"output": call.output}
+        if call.confidence is not None:
+            result["confidence"] = round(call.confidence, 3)
+            result["reasons, in log odds"] = {name: round(weight, 2) for name, weight in call.reasons.items()}
         attributes = {
             "gen_ai.operation.name": "execute_tool",
             "gen_ai.tool.name": call.name,
@@ -145,7 +164,10 @@ class TraceEncoder:
             "voice_rag.called_by": "model" if call.by_model else "agent, ahead of the model",
         }
         error = call.status if call.status in ("unavailable", "error") else ""
-        tool = self._span(root, call.name, "TOOL", (call.start, call.end), attributes, error)
+        identifier = tool_span_id(self._ids.trace_id, call.id) if call.id else 0
+        tool = self._span(
+            root, call.name, "TOOL", (call.start, call.end), attributes, error, identifier=identifier
+        )
         if not searched:
             return
         attributes = {
@@ -171,17 +193,42 @@ class TraceEncoder:
             "gen_ai.output.messages": _messages([("assistant", generation.output)], finish_reason="stop"),
             "gen_ai.usage.input_tokens": generation.input_tokens or None,
             "gen_ai.usage.cache_read.input_tokens": generation.cached_tokens or None,
+            "gen_ai.usage.cache_creation.input_tokens": generation.cache_write_tokens or None,
             "gen_ai.usage.output_tokens": generation.output_tokens if generation.input_tokens else None,
             "gen_ai.response.time_to_first_chunk": first and round(first - generation.start, 4),
             **_cost(self._prices.generation(generation)),
         }
         name = "discarded draft" if generation.discarded else "answer"
-        self._span(root, name, "CHAT_MODEL", (generation.start, generation.end), attributes, generation.error)
+        times = generation.start, generation.end
+        self._span(root, name, "CHAT_MODEL", times, attributes, generation.error, kind=SpanKind.CLIENT)
 
     def _checks(self, root: Span, checks: tuple[Check, ...]) -> None:
-        failed = [{"clause": c.clause, "figures": list(c.unsupported)} for c in checks if c.unsupported]
-        attributes = {OUTPUTS: {"clauses_checked": len(checks), "unsupported": failed}}
-        self._span(root, "check figures", "GUARDRAIL", (checks[0].start, checks[-1].end), attributes)
+        outputs = {"sentences_checked": len(checks), "stopped": [_verdict(c) for c in checks if c.stopped]}
+        if scores := [round(check.score, 3) for check in checks if check.score is not None]:
+            outputs["scores"] = scores
+        self._span(root, "check", "GUARDRAIL", (checks[0].start, checks[-1].end), {OUTPUTS: outputs})
+
+    def _foreign(self, root: Span, spans: Sequence[ForeignSpan]) -> None:
+        """A span whose parent is not in the trace goes under the root."""
+        own = root.get_span_context()
+        present = {span.context.span_id for span in self._finished.get_finished_spans()}
+        present |= {span.id for span in spans}
+        for span in spans:
+            parent_id = span.parent_id if span.parent_id in present else own.span_id
+            parent = NonRecordingSpan(SpanContext(own.trace_id, parent_id, False, own.trace_flags))
+            attributes = {key: value for key, value in span.attributes.items() if key != "mlflow.spanType"}
+            times = span.start, span.end
+            self._span(
+                parent,
+                span.name,
+                "TASK",
+                times,
+                attributes,
+                span.error,
+                span.events,
+                identifier=span.id,
+                kind=span.kind,
+            )
 
     def _speech(self, root: Span, speech: Speech) -> None:
         first_audio_ms = round((speech.first_audio - speech.start) * 1000)
@@ -199,13 +246,39 @@ class TraceEncoder:
 def _digest(turn: Turn, tags: Mapping[str, str]) -> dict[str, str]:
     """What a reviewer sees under the answer, without opening a span."""
     digest = {}
-    if turn.status == "answered" and turn.documents:
-        best = turn.documents[0]
-        digest["best passage"] = f"{_citation(best)}: {best.heading.rpartition(' > ')[2]}".removesuffix(": ")
+    if turn.flag:
+        digest["flag"] = turn.flag
+    if turn.status == "answered" and turn.documents and (used := turn.documents[0]).source:
+        digest["passage used"] = f"{_citation(used)}: {used.heading.rpartition(' > ')[2]}".removesuffix(": ")
+    if turn.topics:
+        digest["topics offered"] = "; ".join(turn.topics)
+    if searches := [call for call in turn.tool_calls if call.confidence is not None]:
+        digest["confidence"] = _confidence(searches[-1])
+    if stopped := [check for check in turn.checks if check.stopped]:
+        digest["stopped"] = " ".join(
+            f"{check.clause} ({check.objection or 'unsupported figure'})" for check in stopped
+        )
     if "reply_ms" in tags:
         stages = tags.get("stages_ms", "").replace(" ", ", ").replace("=", " ")
         digest["reply time"] = f"{tags['reply_ms']} ms" + (f" ({stages})" if stages else "")
     return digest | {"cost": f"${float(tags['cost_usd']):.4f}"}
+
+
+def _confidence(search: ToolCall) -> str:
+    weighty = sorted(search.reasons.items(), key=lambda reason: -abs(reason[1]))[:_REASONS_SHOWN]
+    reasons = ", ".join(f"{name} {weight:+.1f}" for name, weight in weighty)
+    return f"{search.confidence:.0%}" + (f" ({reasons})" if reasons else "")
+
+
+def _verdict(check: Check) -> dict[str, Any]:
+    verdict = {
+        "sentence": check.clause,
+        "objection": check.objection,
+        "figures": list(check.unsupported),
+        "evidence": check.evidence,
+        "score": check.score and round(check.score, 3),
+    }
+    return {name: value for name, value in verdict.items() if value not in (None, "", [])}
 
 
 def _attribute(value: Any) -> Any:

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from telemetry.turn import LIVE as LIVE
 from telemetry.turn import Turn
 
 STAGES = ("transcript", "search", "llm", "speech")
-LIVE = "call"
-"""The `origin` tag of a real caller's turn. Others are `eval` and `doctor`."""
+UNFINISHED = "unfinished"
+"""The `status` tag of a turn that has begun, and keeps it if the process dies during the answer."""
 
 
-def tags(turn: Turn, cost: float, origin: str) -> dict[str, str]:
+def tags(turn: Turn, cost: float) -> dict[str, str]:
     reply_ms = turn.timings_ms.get("first_audio")
     answering = [generation for generation in turn.generations if not generation.discarded]
     found = {
@@ -26,7 +27,11 @@ def tags(turn: Turn, cost: float, origin: str) -> dict[str, str]:
         "index_generation": turn.index_generation,
         "stages_ms": " ".join(f"{s}={turn.timings_ms[s]:.0f}" for s in STAGES if s in turn.timings_ms),
         "cost_usd": f"{cost:.6f}",
-        "origin": origin,
+        "origin": turn.origin,
+        "took_offer": "" if turn.took_offer is None else str(turn.took_offer).lower(),
+        "stopped": "true" if any(check.stopped for check in turn.checks) else "",
+        "flag": turn.flag,
+        "playbook": turn.playbook,
     }
     return {name: value for name, value in found.items() if value}
 
@@ -48,6 +53,10 @@ class Summary:
     tags: Mapping[str, str]
     helpful: bool | None = None
     """The caller's thumb, if any."""
+
+    @classmethod
+    def of(cls, turn: Turn, tags: Mapping[str, str]) -> Summary:
+        return cls(turn.trace_id, turn.call_id, turn.start, turn.question, turn.answer, tags)
 
     @property
     def timings_ms(self) -> dict[str, float]:

@@ -7,29 +7,38 @@ import re
 import secrets as randomness
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
+from cachetools import TTLCache
+
+from telemetry import erasure
 from telemetry.backend import Backend
 from telemetry.cost import Prices
 from telemetry.delivery import deliver
 from telemetry.errors import TelemetryError
-from telemetry.privacy import Privacy
+from telemetry.foreign import worth_keeping
+from telemetry.privacy import Masked, Privacy
 from telemetry.provider import TURN_SPANS
-from telemetry.scores import live_scores
+from telemetry.scores import Scores, live_scores
 from telemetry.server import MlflowServer
 from telemetry.settings import TelemetrySettings
 from telemetry.spans import TraceEncoder
 from telemetry.spool import Spool
-from telemetry.summary import LIVE, Summary, tags
-from telemetry.turn import Turn
+from telemetry.summary import UNFINISHED, Summary, tags
+from telemetry.turn import LIVE, Turn
 
 CLOSE_S = 1.5
+"""How long exit waits for delivery."""
+_LONGEST_WRITE_S = 30
 _POLL_S = 1.0
+# How many turns of how many calls are kept in memory, and how long, to be masked again.
+_RECENT_TURNS, _RECENT_CALLS, _RECENT_S = 20, 100, 600
 _TRACE_ID = re.compile(r"[0-9a-f]{32}")
 logger = logging.getLogger(__name__)
 
@@ -49,6 +58,8 @@ class Tracing:
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._wake = threading.Event()
         self._subscribers: list[Callable[[Turn], object]] = []
+        self._recent: TTLCache[str, deque[tuple[Masked, Scores]]] = TTLCache(_RECENT_CALLS, _RECENT_S)
+        self._complaint = ""
         self._closed = False
         self._writer = threading.Thread(target=self._write, name="trace-writer", daemon=True)
         self._courier = threading.Thread(target=self._deliver, name="trace-courier", daemon=True)
@@ -80,13 +91,19 @@ class Tracing:
 
     def begin(self, turn: Turn) -> None:
         """Keeps a committed turn's question, which becomes a trace if this process dies before `record`."""
+        self._jobs.put(partial(self._store_question, self._with_origin(turn)))
 
     def record(self, turn: Turn) -> None:
-        TURN_SPANS.take(turn.trace_id)
-        self._jobs.put(partial(self._store, turn, self.origin))
+        self._jobs.put(partial(self._store, self._with_origin(turn)))
+
+    def _with_origin(self, turn: Turn) -> Turn:
+        return replace(turn, origin=self.origin) if turn.origin == LIVE else turn
 
     def subscribe(self, callback: Callable[[Turn], object]) -> None:
-        """`callback` is given each real caller's turn once it is masked, on the writer thread."""
+        """`callback` is given each real caller's turn once it is masked, on the writer thread.
+
+        A turn comes a second time, masked further, if a later one shows that it held a personal detail.
+        """
         self._subscribers.append(callback)
 
     def after_recorded(self, job: Callable[[], object]) -> None:
@@ -95,11 +112,36 @@ class Tracing:
 
     def mask(self, call_id: str, text: str) -> str:
         """Other text of a call, masked as its turns are. Too slow for the call's own thread."""
-        return self.privacy.text(text)
+        return self.privacy.text(text, call_id)
 
     def stored_name(self, name: str) -> str:
         """A call's or caller's id as it is stored: a pseudonym if it holds a phone number or the like."""
         return self.privacy.name(name)
+
+    def forget(self, call_id: str) -> erasure.Erased:
+        """Erases a call's traces wherever they are, including those still queued. It takes seconds."""
+        self._on_writer(partial(self._drop_from_memory, call_id))
+        return erasure.forget(self._settings, self._home, call_id)
+
+    def forget_before(self, before: float) -> erasure.Erased:
+        """Erases every trace that began before a time, in seconds since the epoch. It takes seconds."""
+        self._on_writer(self._recent.expire)
+        return erasure.forget_before(self._settings, self._home, before)
+
+    def _drop_from_memory(self, call_id: str) -> None:
+        self.privacy.forget(call_id)
+        self._recent.pop(self.privacy.name(call_id), None)
+
+    def _on_writer(self, job: Callable[[], object]) -> None:
+        """Runs a job after all that was recorded so far, and waits for it."""
+        if threading.current_thread() is self._writer or not self._writer.is_alive():
+            job()
+            return
+        done = threading.Event()
+        self._jobs.put(job)
+        self._jobs.put(done.set)
+        while not done.wait(_POLL_S) and self._writer.is_alive():
+            pass
 
     def feedback(self, trace_id: str, positive: bool) -> None:
         """The caller's thumb on a turn. A later one replaces it."""
@@ -114,70 +156,94 @@ class Tracing:
 
     def flush(self) -> int:
         """Blocks until all that was recorded is delivered, and returns how many traces this call sent."""
-        written = threading.Event()
-        self._jobs.put(written.set)
-        written.wait()
+        self._on_writer(self._wake.set)
         return deliver(self._spool, self.backend, wait=True)
 
     def round_trip(self) -> str:
         """Sends a test trace and, from MLflow, reads it back and deletes it. Starts MLflow if need be."""
-        server = MlflowServer.start(self._settings, self._home)
-        try:
+        from telemetry.mlflow_client import mlflow_client
+
+        with MlflowServer.start(self._settings, self._home) or nullcontext() as server:
             if server:
                 server.wait_ready()
             experiment = self.backend.connect()
-            now = time.time()
+            now, trace_id = time.time(), randomness.token_hex(16)
             turn = Turn(
-                randomness.token_hex(16), "doctor", 1, now, now, "Is tracing on?", "Yes.", "small_talk", {}
+                trace_id, "doctor", 1, now, now, "Is tracing on?", "Yes.", "small_talk", {}, origin="doctor"
             )
             encoder = TraceEncoder(self._settings.service_name, self.prices)
-            if not (trace := encoder.encode(turn, tags(turn, 0, "doctor"), {})):
+            if not (trace := encoder.encode(turn, tags(turn, 0), {})):
                 return "turned off by OTEL_SDK_DISABLED or OTEL_TRACES_SAMPLER"
-            self.backend.export(trace)
+            self.backend.export([trace])
             if not experiment:
                 return f"{self.backend.name} accepted a test trace"
-            self.backend.api("GET", f"3.0/mlflow/traces/tr-{turn.trace_id}")
-            with suppress(TelemetryError):  # An account may be allowed to write but not to delete.
-                test = {"experiment_id": experiment.id, "request_ids": [f"tr-{turn.trace_id}"]}
-                self.backend.api("POST", "2.0/mlflow/traces/delete-traces", json=test)
+            with mlflow_client(self.backend) as client:
+                client.get_trace(f"tr-{trace_id}", display=False)
+            # An account may be allowed to write but not to delete.
+            with suppress(TelemetryError), mlflow_client(self.backend) as client:
+                client.delete_traces(experiment.id, trace_ids=[f"tr-{trace_id}"])
             return f"a test trace reached {self.backend.name} and was read back"
-        finally:
-            if server:
-                server.stop()
 
     def close(self) -> None:
         """Writes what is queued, and gives delivery a moment. What is left goes on the next start."""
         atexit.unregister(self.close)
-        deadline = time.monotonic() + CLOSE_S
         self._jobs.put(None)
-        self._writer.join(CLOSE_S)
+        self._writer.join(_LONGEST_WRITE_S)
+        self._spool.close()
         self._closed = True
         self._wake.set()
-        self._courier.join(max(0, deadline - time.monotonic()))
+        self._courier.join(CLOSE_S)
 
     @cached_property
     def privacy(self) -> Privacy:
-        return Privacy(
-            self._spool.key(), self._secrets, self._settings.trace_content, self._settings.trace_audio
-        )
+        try:
+            key = self._spool.key()
+        except TelemetryError:
+            key = randomness.token_bytes(
+                32
+            )  # Subscribers still get their turns. The spool reports its own fault.
+        return Privacy(self._settings, key, self._secrets)
 
-    def _store(self, turn: Turn, origin: str) -> None:
+    def _store_question(self, turn: Turn) -> None:
+        turn = self.privacy.unfinished(turn)
+        labels = tags(turn, 0) | {"status": UNFINISHED}
+        self._spool.begin_turn(Summary.of(turn, labels), self._encoder.encode(turn, labels, {}))
+
+    def _store(self, turn: Turn) -> None:
         scores = live_scores(turn)
-        if origin != LIVE:
+        if turn.origin != LIVE:
             scores.pop("answered", None)  # An evaluation knows whether a decline was right.
-        turn = (replace(self.privacy, content=False) if turn.confidential else self.privacy).apply(turn)
-        labels = tags(turn, self.prices.turn(turn), origin)
-        summary = Summary(turn.trace_id, turn.call_id, turn.start, turn.question, turn.answer, labels)
-        self._spool.add_turn(summary, self._encoder.encode(turn, labels, scores), scores)
-        for callback in self._subscribers if origin == LIVE else ():
-            callback(turn)
+        masked = self.privacy.apply(turn, worth_keeping(TURN_SPANS.take(turn.trace_id)))
+        recent = self._recent.get(masked.turn.call_id) or deque(maxlen=_RECENT_TURNS)
+        self._recent[masked.turn.call_id] = recent
+        self._keep(masked, scores)
+        for place, (earlier, its_scores) in enumerate(list(recent) if masked.taught else ()):
+            if (further := self.privacy.apply_known(earlier, turn.call_id)) != earlier:
+                recent[place] = further, its_scores
+                self._keep(further, its_scores, corrects=True)
+        recent.append((masked, scores))
+
+    def _keep(self, masked: Masked, scores: Scores, *, corrects: bool = False) -> None:
+        turn = masked.turn
+        try:
+            labels = tags(turn, self.prices.turn(turn))
+            trace = self._encoder.encode(turn, labels, scores, masked.spans)
+            self._spool.add_turn(Summary.of(turn, labels), trace, scores, corrects=corrects)
+            self._complaint = ""
+        finally:
+            for callback in self._subscribers if turn.origin == LIVE else ():
+                callback(turn)
 
     def _write(self) -> None:
         while job := self._jobs.get():
             try:
                 job()
-            except Exception as error:
-                logger.error("A trace was lost: %s", error, exc_info=not isinstance(error, TelemetryError))
+            except TelemetryError as error:
+                if not self._complaint:
+                    logger.error("Traces cannot be kept. %s", error)
+                self._complaint = str(error)
+            except Exception:
+                logger.exception("A trace was lost.")
             self._wake.set()
 
     def _deliver(self) -> None:
@@ -194,7 +260,7 @@ class Tracing:
                     deliver(self._spool, self.backend)
                 complaint = ""
             except Exception as error:
-                if str(error) != complaint:
+                if str(error) not in (complaint, self._complaint):
                     level = logging.WARNING if external else logging.DEBUG
                     logger.log(level, "Traces wait on disk. %s", error)
                 complaint = str(error)

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+LIVE = "call"
+"""The `origin` of a real caller's turn."""
+
 TurnStatus = Literal[
     "answered", "offered", "declined", "scripted", "handed_over", "small_talk", "unavailable"
 ]
@@ -92,6 +95,10 @@ class Check:
     score: float | None = None
     """From 0 to 1: how well that evidence supports it."""
 
+    @property
+    def stopped(self) -> bool:
+        return bool(self.objection or self.unsupported)
+
 
 @dataclass(frozen=True)
 class Speech:
@@ -154,6 +161,8 @@ class Turn:
     """The stored answer that this turn wrote or reused."""
     confidential: bool = False
     """The turn takes a message. Its words belong in that message, and may be kept nowhere else."""
+    origin: str = LIVE
+    """Who asked: a real caller, or else `eval`, `desk` or `doctor`. Reports count only real callers."""
 
     @property
     def documents(self) -> tuple[Document, ...]:

@@ -17,6 +17,14 @@ def attributes(span):
     return {item.key: getattr(item.value, item.value.WhichOneof("value")) for item in span.attributes}
 
 
+def by_name(body):
+    return {span.name: attributes(span) for span in spans_of(body)}
+
+
+def on_disk(home):
+    return b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
 class Collector(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)

@@ -28,3 +28,14 @@ def open_tracing(home):
     yield open_one
     for tracing in opened:
         tracing.close()
+
+
+@pytest.fixture
+def export(collector, open_tracing):
+    def export_one(turn, **settings):
+        tracing = open_tracing(collector.url, **settings)
+        tracing.record(turn)
+        tracing.flush()
+        return collector.accepted[-1]
+
+    return export_one

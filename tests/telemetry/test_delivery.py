@@ -26,7 +26,7 @@ def record(tracing, count):
     return [turn.trace_id for turn in turns]
 
 
-@pytest.mark.parametrize(("status", "advice"), [(503, "ENDPOINT"), (401, "HEADERS")])
+@pytest.mark.parametrize(("status", "advice"), [(503, "ENDPOINT"), (302, "ENDPOINT"), (401, "HEADERS")])
 def test_traces_wait_through_an_outage_and_a_restart(collector, open_tracing, home, status, advice):
     collector.status = lambda body: status
     first = open_tracing(collector.url)

@@ -1,14 +1,20 @@
 """Traces and feedback, read back from a real MLflow."""
 
+import base64
 import json
 import secrets
+import time
+from dataclasses import replace
 
 import pytest
 
+from telemetry.erasure import Erased, forget
 from telemetry.history import past_turns
+from telemetry.mlflow_client import mlflow_client
 from telemetry.server import MlflowServer
 from telemetry.settings import TelemetrySettings
 from telemetry.spool import Spool
+from tests.telemetry.collector import on_disk
 from tests.telemetry.turns import ANSWER, PASSAGE, QUESTION, usual_turn
 
 
@@ -42,7 +48,7 @@ def test_a_turn_reads_well_in_the_embedded_mlflow(mlflow_server, open_tracing):
         "rerank": "RERANKER",
         "discarded draft": "CHAT_MODEL",
         "answer": "CHAT_MODEL",
-        "check figures": "GUARDRAIL",
+        "check": "GUARDRAIL",
         "speak": "TASK",
     }
     assert trace.search_spans(span_type="RETRIEVER")[0].outputs[0]["page_content"] == PASSAGE
@@ -137,3 +143,63 @@ def test_the_traces_command_delivers_what_waits(mlflow_server, open_tracing, hom
     assert f"/traces\nDelivered 1 waiting trace to {mlflow_server.url}." in capsys.readouterr().out
     assert mlflow_server.info(turn.trace_id)["state"] == "OK"
     assert Spool(home).waiting() == 0
+
+
+def test_a_name_that_a_later_turn_gives_away_is_masked_in_the_delivered_trace_too(
+    mlflow_server, open_tracing
+):
+    tracing = open_tracing(home=mlflow_server.home)
+    first = usual_turn("Summer wants to co-sign, is that allowed?", call_id="summer")
+    tracing.record(first)
+    tracing.feedback(first.trace_id, False)
+    tracing.flush()
+    assert mlflow_server.info(first.trace_id)["request_preview"] == first.question
+    tracing.record(usual_turn("Her name is Summer.", call_id="summer"))
+    tracing.flush()
+    assert "Summer" not in mlflow_server.trace(first.trace_id).to_json()
+    assert {"answered": True, "user_feedback": False}.items() <= mlflow_server.scores(first.trace_id).items()
+
+
+def test_forgetting_a_call_leaves_nothing_of_it_on_disk_and_spares_the_others(mlflow_server, open_tracing):
+    tracing = open_tracing(home=mlflow_server.home, trace_audio=True)
+    gone, kept = usual_turn("Do you lend on zeppelins?", call_id="call-+14155550199"), usual_turn()
+    sound = b"RIFF" + b"zeppelin" * 50
+    gone = replace(gone, listening=replace(gone.listening, wav=sound))
+    for turn in (gone, kept):
+        tracing.record(turn)
+    tracing.flush()
+    assert b"zeppelins" in on_disk(mlflow_server.home)
+    assert tracing.forget(gone.call_id) == Erased(1)
+    assert (mlflow_server.info(gone.trace_id), mlflow_server.info(kept.trace_id)["state"]) == (None, "OK")
+    left = on_disk(mlflow_server.home)
+    assert b"zeppelin" not in left and base64.b64encode(sound) not in left
+
+
+def test_erasure_by_age_reaches_other_workers_traces(mlflow_server, open_tracing, home):
+    name = secrets.token_hex(4)
+    worker = open_tracing(mlflow_server.url, service_name=name, home=home / "worker")
+    old, recent = usual_turn(start=time.time() - 9000), usual_turn()
+    for turn in (old, recent):
+        worker.record(turn)
+    worker.flush()
+    assert open_tracing(mlflow_server.url, service_name=name).forget_before(time.time() - 3600) == Erased(1)
+    assert mlflow_server.info(old.trace_id) is None and mlflow_server.info(recent.trace_id)
+
+
+def test_erasure_says_what_it_could_not_reach(collector, open_tracing, home):
+    offline = open_tracing()
+    offline.record(usual_turn("Do you lend on zeppelins?", call_id="c"))
+    offline.close()
+    erased = forget(TelemetrySettings(otlp_endpoint=collector.url), home, "c")
+    assert erased.turns == 1 and f"{collector.url} is not MLflow" in erased.unreached[0]
+    assert b"zeppelin" not in on_disk(home)
+
+
+def test_mlflows_client_sends_the_exporters_headers(mlflow_server, open_tracing):
+    backend = open_tracing(mlflow_server.url, otlp_headers="x-team=lending").backend
+    backend.connect()
+    with mlflow_client(backend):
+        from mlflow.tracking.request_header.registry import resolve_request_headers
+
+        assert resolve_request_headers()["x-team"] == "lending"
+    assert "x-team" not in resolve_request_headers()

@@ -26,6 +26,14 @@ def test_report_ranks_what_the_documents_lack(open_tracing, capsys):
         ),
         usual_turn("What is escrow?", call_id="a", status="unavailable", timings_ms={}),
     ]
+    turns += [
+        usual_turn("You're useless", call_id="a", status="declined", timings_ms={}),
+        usual_turn("Fees?", call_id="a", status="offered", timings_ms={}),
+        usual_turn("The first one", call_id="a", took_offer=True, timings_ms={}),
+        usual_turn("Do you finance a boat?", call_id="d", status="offered", timings_ms={}),
+        usual_turn("No", call_id="d", status="declined", took_offer=False, timings_ms={}),
+        usual_turn("A person, please", call_id="d", status="handed_over", timings_ms={}),
+    ]
     turns[0] = replace(turns[0], start=time.time() - 3 * 24 * 3600)
     for turn in [*turns, usual_turn("Long ago?", status="declined", start=time.time() - 40 * 24 * 3600)]:
         tracing.record(turn)
@@ -34,18 +42,35 @@ def test_report_ranks_what_the_documents_lack(open_tracing, capsys):
 
     report(html=Path("calls.html"), as_json=True)
     figures = json.loads(capsys.readouterr().out)
-    assert (figures["calls"], figures["turns"]) == (4, 12)
+    assert (figures["calls"], figures["turns"]) == (4, 18)
     assert figures["stages"]["reply"] == {"turns": 3, "p50_ms": 200, "p95_ms": 290, "p99_ms": 298}
-    assert figures["rates"]["declined"] == {"count": 7, "of": 11}
-    assert figures["rates"]["interrupted"] == {"count": 1, "of": 12}
+    assert figures["rates"]["declined"] == {"count": 9, "of": 15}
+    assert figures["rates"]["offered"] == {"count": 2, "of": 15}
+    assert figures["rates"]["offers_taken"] == {"count": 1, "of": 2}
+    assert figures["rates"]["calls_handed_over"] == {"count": 1, "of": 4}
+    assert figures["rates"]["interrupted"] == {"count": 1, "of": 18}
     assert figures["rates"]["thumbs_down"] == {"count": 1, "of": 1}
-    assert round(figures["cost_per_call_usd"], 4) == round(3 * tracing.prices.turn(turns[0]), 4)
-    assert [(gap["calls"], gap["times"]) for gap in figures["gaps"]] == [(3, 3), (1, 4)]
+    assert round(figures["cost_per_call_usd"], 4) == round(4.5 * tracing.prices.turn(turns[0]), 4)
+    assert [(gap["calls"], gap["times"]) for gap in figures["gaps"]] == [(4, 4), (1, 4)]
     page = Path("calls.html").read_text()
     assert "&lt;script&gt;parking" in page and "<script" not in page and "Questions over time" in page
 
     report()
-    assert "    3  do you offer boat loans\n         Can I get a loan for a boat?" in capsys.readouterr().out
+    assert "    4  do you offer boat loans\n         " in capsys.readouterr().out
+
+
+def test_every_unanswered_topic_is_in_every_format(open_tracing, capsys):
+    topics = """parking weddings bitcoin tractors passports yoga dentists jazz volcanoes chess knitting sushi
+    taxis astrology fishing opera plumbing tennis""".split()
+    tracing = open_tracing()
+    for topic in topics:
+        tracing.record(usual_turn(f"{topic}?", status="declined"))
+    tracing.close()
+    report(html=Path("calls.html"))
+    report(as_json=True)
+    text, figures = capsys.readouterr().out.rstrip().rsplit("\n", 1)
+    for shown in (text, figures, Path("calls.html").read_text()):
+        assert all(topic in shown for topic in topics)
 
 
 def test_report_uses_the_homes_record_while_the_backend_is_down(open_tracing, monkeypatch, capsys):

@@ -6,29 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from telemetry import cost
+from telemetry.cost import Prices
 from telemetry.scores import live_scores
 from telemetry.turn import Check, Fault, Generation, ToolCall
-from tests.telemetry.collector import attributes, spans_of
+from tests.telemetry.collector import attributes, by_name, on_disk, spans_of
 from tests.telemetry.turns import ANSWER, QUESTION, usual_turn
-
-
-@pytest.fixture
-def export(collector, open_tracing):
-    def export_one(turn, **settings):
-        tracing = open_tracing(collector.url, **settings)
-        tracing.record(turn)
-        tracing.flush()
-        return collector.accepted[-1]
-
-    return export_one
-
-
-def by_name(body):
-    return {span.name: attributes(span) for span in spans_of(body)}
-
-
-def on_disk(home):
-    return b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
 def test_a_usual_turn_is_one_small_trace_in_the_genai_conventions(export):
@@ -99,6 +82,53 @@ def test_nothing_private_reaches_the_backend_or_the_disk(export, open_tracing, h
     assert b"[EMAIL]" in on_disk(home / "offline")
     for secret in ("oh nine", "09, 9999", "jo@", "4155550132", "March 3", "1111 1111", "hunter2"):
         assert secret not in sent and secret.encode() not in on_disk(home)
+
+
+def test_a_confidential_turns_words_are_nowhere_even_as_a_later_turns_history(collector, open_tracing, home):
+    tracing, seen = open_tracing(collector.url, trace_audio=True), []
+    tracing.subscribe(seen.append)
+    message = usual_turn("Tell them the roof leaks", "So the roof leaks?", call_id="c", confidential=True)
+    history = (("user", message.question), ("assistant", message.answer), ("user", QUESTION))
+    tracing.begin(message)
+    tracing.record(message)
+    tracing.record(
+        usual_turn(call_id="c", generations=(Generation(0, 1, "gpt", "openai", messages=history),))
+    )
+    tracing.flush()
+    everything = b"".join(collector.accepted) + on_disk(home) + repr(seen).encode()
+    assert [turn.question for turn in seen] == ["", QUESTION]
+    assert b"roof" not in everything and seen[0].listening.wav is None
+
+
+def test_a_reviewer_sees_why_the_turn_went_as_it_did(export):
+    turn = usual_turn(flag="danger", playbook="ab12", cited=("p3",))
+    search = replace(turn.tool_calls[0], confidence=0.82, reasons={"best score": 2.04, "margin": -0.5})
+    stopped = Check(0, 1, "It never ends.", objection="contradicted", evidence=ANSWER, score=0.02)
+    spans = by_name(export(replace(turn, tool_calls=(search,), checks=(*turn.checks, stopped))))
+    shown = json.loads(spans["turn"]["mlflow.spanOutputs"])
+    assert shown["passage used"] == "insurance.pdf, page 4: Ending it"
+    assert shown["confidence"] == "82% (best score +2.0, margin -0.5)"
+    assert (shown["flag"], shown["stopped"]) == ("danger", "It never ends. (contradicted)")
+    assert json.loads(spans["check"]["mlflow.spanOutputs"])["stopped"] == [
+        {"sentence": "It never ends.", "objection": "contradicted", "evidence": ANSWER, "score": 0.02}
+    ]
+    assert spans["turn"]["mlflow.traceTag.playbook"] == "ab12"
+    offer = by_name(export(usual_turn(status="offered", topics=("late fees", "escrow"))))
+    assert json.loads(offer["turn"]["mlflow.spanOutputs"])["topics offered"] == "late fees; escrow"
+
+
+def test_a_write_to_the_prompt_cache_costs_more_than_plain_input():
+    plain = Generation(0, 1, "gpt-5.6-luna", "openai", input_tokens=1000)
+    written = replace(plain, cache_write_tokens=1000)
+    assert Prices({}).generation(written).total == pytest.approx(1.25 * Prices({}).generation(plain).total)
+
+
+def test_without_mlflows_price_list_only_the_cost_is_missing(export, monkeypatch, request):
+    monkeypatch.setattr(cost, "_CATALOG", "mlflow/moved.json")
+    cost._catalog.cache_clear()
+    request.addfinalizer(cost._catalog.cache_clear)
+    answer = by_name(export(usual_turn()))["answer"]
+    assert answer["gen_ai.usage.input_tokens"] == 1200 and "mlflow.llm.cost" not in answer
 
 
 def test_calls_named_after_phone_numbers_stay_apart(export):

@@ -1,0 +1,1 @@
+"""Finding personal details in text. `telemetry.redaction` runs these finders in order."""
