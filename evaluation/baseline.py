@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError
 
 from evaluation.errors import EvaluationError
+from evaluation.metrics import ANSWERS
 from evaluation.questions import read_text
 from evaluation.results import Result
 
@@ -21,6 +22,8 @@ _DIRECTIONS = {
     "figures_supported": 1,
     "right_declines": 1,
     "wrong_declines": -1,
+    "offers_taken": 1,
+    "pinned": 1,
     "judge_correctness": 1,
     "judge_groundedness": 1,
 }
@@ -79,6 +82,21 @@ class Baseline(BaseModel):
                     for name, better in _DIRECTIONS.items()
                     if name in old and name in new and (new[name] - old[name]) * better < 0
                 }
+                # An offer is a step down from an answer, though a step up from a decline.
+                if new.get("offers") and before.status in ANSWERS:
+                    changes["offers"] = 0, 1
                 if changes:
                     found.append(Regression(before, now, changes))
         return found
+
+    def mismatches(self, results: Sequence[Result]) -> list[str]:
+        """Why this run cannot be held against the baseline, so that a pass would mean nothing."""
+        earlier = {result.key: result for result in self.results}
+        pairs = [(earlier[now.key], now) for now in results if now.key in earlier]
+        if not pairs:
+            return ["the baseline shares no question with this set"]
+        if any(before.verdicts for before, _ in pairs) and not any(
+            now.verdicts or now.error for _, now in pairs
+        ):
+            return ["the baseline was scored by a judge and this run was not: add --judge"]
+        return []

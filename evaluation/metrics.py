@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
+from text_to_num import alpha2digit
 
 from evaluation.questions import Question
 from evaluation.results import Outcome, Result
@@ -25,6 +26,10 @@ METRICS = {
     "figures_supported": "answers whose figures are all in the passages",
     "right_declines": "unanswerable questions that were declined",
     "wrong_declines": "answerable questions that were declined",
+    "offers": "answerable questions that got an offer of topics",
+    "offers_taken": "of those offers, the ones with a topic from a labelled source",
+    "needless_offers": "unanswerable questions that got an offer",
+    "pinned": "pinned answers that were said word for word",
     "judge_correctness": "the judge finds the answer correct",
     "judge_groundedness": "the judge finds it supported by the passages",
     "judge_relevance": "passages that the judge finds relevant",
@@ -35,16 +40,20 @@ METRICS = {
     "cost_usd": "US dollars a question, without the judge",
 }
 
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_SAME = {word: str(n) for n, word in enumerate(_NUMBER_WORDS.split())} | {"%": "percent"}
-_TOKEN = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d_]+|%")
+DECLINES = ("declined", "small_talk", "handed_over")
+ANSWERS = ("answered", "scripted")
+
+_TOKEN = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|[^\W\d_]+")
 
 
 def _canonical(text: str) -> str:
     """Whole words and numbers between spaces, so that "5%" is found in "five percent" and not in "3.5%"."""
     words = []
-    for token in _TOKEN.findall(unicodedata.normalize("NFKC", text).casefold().replace("per cent", "%")):
-        word = _SAME.get(token, token.replace(",", "").removesuffix("s" if len(token) > 3 else ""))
+    plain = (
+        unicodedata.normalize("NFKC", text).casefold().replace("per cent", "percent").replace("%", " percent")
+    )
+    for token in _TOKEN.findall(alpha2digit(plain.replace("-", " "), "en", threshold=0)):
+        word = token.replace(",", "").removesuffix("s" if len(token) > 3 else "")
         words.append(word.rstrip("0").rstrip(".") if "." in word else word)
     return f" {' '.join(words)} "
 
@@ -78,13 +87,26 @@ def _ranking(labels: Sequence[str], sources: Sequence[str]) -> dict[str, float]:
 
 
 def score(question: Question, outcome: Outcome) -> dict[str, float]:
-    """Each score that the question's labels allow. An outage is neither a right nor a wrong decline."""
+    """Each score that the question's labels allow. An outage or an offer is not a decline.
+
+    A stand-by part's answer says nothing of the part that it stood in for, so it is not scored.
+    """
+    if outcome.fallback:
+        return {"fallbacks": 1.0}
+    if question.say:
+        return {
+            "pinned": float(
+                outcome.status == "scripted" and _canonical(question.say) in _canonical(outcome.answer)
+            )
+        }
     scores: dict[str, float | None] = {}
-    declined = outcome.status in ("declined", "small_talk")
+    declined, offered = outcome.status in DECLINES, outcome.status == "offered"
     if question.should_answer is False:
-        scores["right_declines"] = declined
+        scores |= {"right_declines": declined, "needless_offers": offered}
     elif question.should_answer:
-        scores["wrong_declines"] = declined
+        scores |= {"wrong_declines": declined, "offers": offered}
+        if offered and question.sources:
+            scores["offers_taken"] = bool(_ranking(question.sources, outcome.offered)["recall"])
         if question.sources:
             scores |= _ranking(question.sources, [passage.source for passage in outcome.passages])
         if question.evidence:
@@ -93,12 +115,12 @@ def score(question: Question, outcome: Outcome) -> dict[str, float]:
                 says(retrieved, words.replace("|", " ")) for words in question.evidence
             )
         if question.facts:
-            answer = outcome.answer if outcome.status == "answered" else ""
+            answer = outcome.answer if outcome.status in ANSWERS else ""
             scores["facts"] = fmean(says(answer, fact) for fact in question.facts)
     scores |= {
         "groundedness": outcome.groundedness,
         "figures_supported": outcome.figures_supported,
-        "fallbacks": outcome.fallback,
+        "fallbacks": 0,
         "reply_ms": outcome.reply_ms,
         "tokens": outcome.tokens,
         "cost_usd": outcome.cost_usd,

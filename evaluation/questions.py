@@ -1,15 +1,13 @@
 """Reading a file of questions, as JSON lines or CSV."""
 
-import csv
 import hashlib
-import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from charset_normalizer import from_bytes
 from pydantic import (
     AliasChoices,
     BaseModel,
@@ -21,10 +19,12 @@ from pydantic import (
 )
 
 from evaluation.errors import EvaluationError
+from ingest.errors import Unreadable
+from ingest.plaintext import csv_rows, decode, sniff_delimiter
 
 MAX_FILE_BYTES = 100 * 2**20
 _COLUMNS = {"question", "audio"}
-_DELIMITERS = ",;\t|"
+_MOST_ROWS_ABOVE_THE_HEADER = 20
 
 
 def _as_list(value: object) -> object:
@@ -65,6 +65,8 @@ class Question(BaseModel):
     answer: str = ""
     """A correct answer, for a judge to compare with."""
     answerable: bool | None = None
+    say: str = ""
+    """A pinned answer, which must be said word for word."""
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
@@ -90,14 +92,11 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise EvaluationError(f"{path} is over {MAX_FILE_BYTES >> 20} MB. Split it.")
-        decoded = from_bytes(
-            path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-        ).best()
+        return decode(path.read_bytes())
     except OSError as error:
         raise EvaluationError(f"Cannot read {path}: {error.strerror}.") from error
-    if decoded is None or "\0" in (text := str(decoded)):
-        raise EvaluationError(f"{path} is not text. Save it as UTF-8.")
-    return text
+    except Unreadable as error:
+        raise EvaluationError(f"{path} is {error}.") from error
 
 
 def read_questions(path: Path, *, labels: bool = True) -> list[Question]:
@@ -111,7 +110,7 @@ def read_questions(path: Path, *, labels: bool = True) -> list[Question]:
             fields = {name.strip().lower(): value for name, value in row.items() if value not in (None, "")}
             given = {"id": len(questions) + 1} | {name: fields[name] for name in wanted if name in fields}
             questions.append(_question(given, line, path.parent))
-    except ValueError as error:
+    except (ValueError, Unreadable) as error:
         raise EvaluationError(f"{path}, {error}.") from error
     if not questions:
         raise EvaluationError(
@@ -136,7 +135,6 @@ def _question(fields: dict[str, Any], line: int, folder: Path) -> Question:
 def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Objects one after another, on one line each or not, or in one array."""
     decoder, gap = json.JSONDecoder(), re.compile(r"[\s,]*")
-    text = re.sub(r"\r\n?", "\n", text)
     line, start, end = 1, 0, 0
     while (after_gap := gap.match(text, end)) and after_gap.end() < len(text):
         line += text.count("\n", start, after_gap.end())
@@ -154,42 +152,27 @@ def _json_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _csv_rows(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The header is the first row that names a question column, whichever delimiter shows that."""
-    lines = list(io.StringIO(text, newline=""))
-    for skipped, line in enumerate(lines[:20]):
-        for delimiter in sorted(_DELIMITERS, key=line.count, reverse=True):
-            header = [name.strip(' "\r\n').lower() for name in line.split(delimiter)]
-            if _COLUMNS & set(header):
-                yield from _table(header, lines[skipped + 1 :], delimiter, skipped + 1)
-                return
-    if text.strip():
-        raise ValueError(
-            'line 1: no "question" column. Start a CSV file with a header row, or use JSON lines'
-        )
+    delimiter = sniff_delimiter(text)
+    rows = ((line, cells) for line, cells in csv_rows(text, delimiter) if "".join(cells).strip())
+    header = _header(rows) if text.strip() else []
+    for line, raw in rows:
+        cells = [cell.strip() for cell in raw]
+        if len(header) == 1:  # With one column, a delimiter is part of the question.
+            cells = [f"{delimiter} ".join(filter(None, cells))]
+        if any(cells[len(header) :]):
+            raise ValueError(
+                f'line {line}: more cells than the header has. Quote text that holds "{delimiter}"'
+            )
+        if [cell.lower() for cell in cells] != header:
+            yield line, dict(zip(header, cells, strict=False))
 
 
-def _table(
-    header: list[str], lines: Iterable[str], delimiter: str, offset: int
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    if twice := [name for name in Question.model_fields if header.count(name) > 1]:
-        raise ValueError(f'line {offset}: two columns are named "{twice[0]}". Rename one')
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = offset + 1
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            if len(header) == 1:
-                cells = (
-                    [delimiter.join(raw).strip()]
-                    if len(raw) == 1
-                    else [f"{delimiter} ".join(cells).strip(", ")]
-                )
-            if any(cells[len(header) :]):
-                raise ValueError(
-                    f'line {line}: more cells than the header has. Quote text that holds "{delimiter}"'
-                )
-            if any(cells) and [cell.lower() for cell in cells] != header:
-                yield line, dict(zip(header, cells, strict=False))
-            line = offset + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"line {line}: {error}. Check its quotation marks") from error
+def _header(rows: Iterator[tuple[int, list[str]]]) -> list[str]:
+    """The first row that names a question column."""
+    for line, cells in islice(rows, _MOST_ROWS_ABOVE_THE_HEADER):
+        header = [cell.strip().lower() for cell in cells]
+        if _COLUMNS & set(header):
+            if twice := [name for name in Question.model_fields if header.count(name) > 1]:
+                raise ValueError(f'line {line}: two columns are named "{twice[0]}". Rename one')
+            return header
+    raise ValueError('line 1: no "question" column. Start a CSV file with a header row, or use JSON lines')

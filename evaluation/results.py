@@ -21,11 +21,14 @@ class Outcome:
     transcript: str
     answer: str
     status: str
-    """answered, declined, small_talk or unavailable."""
+    """A turn's status, such as answered, offered or declined."""
     passages: tuple[Passage, ...] = ()
+    offered: tuple[str, ...] = ()
+    """The sources of the topics that an offer names."""
     groundedness: float | None = None
     figures_supported: bool | None = None
-    fallback: bool = False
+    fallback: str = ""
+    """What failed and what stood in for it, if the answer did not come from the parts that were asked for."""
     reply_ms: float | None = None
     tokens: int = 0
     cost_usd: float = 0.0
@@ -52,6 +55,8 @@ class Result(BaseModel):
     question: str
     answer: str = ""
     status: str
+    sources: tuple[str, ...] = ()
+    """The labelled ones."""
     scores: dict[str, float] = {}
     verdicts: dict[str, Verdict] = {}
     error: str = ""

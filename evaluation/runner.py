@@ -45,7 +45,9 @@ class Progress:
 @dataclass(frozen=True)
 class Runner:
     agent: Agent
-    mask: Callable[[str], str]
+    mask: Callable[[str, str], str]
+    """Masks a text, apart from what the second one, the documents' own, holds."""
+    mask_error: Callable[[str], str]
     judge: Callable[[Question, Outcome], dict[str, Verdict]] | None = None
 
     async def run(self, questions: Sequence[Question], progress: Progress) -> AsyncIterator[Result]:
@@ -63,19 +65,26 @@ class Runner:
         except Exception as failure:
             outcome, error = Outcome("", "", "", "unavailable"), f"{failure}" or type(failure).__name__
         else:
-            error = "the agent could not answer: see its trace" if outcome.status == "unavailable" else ""
+            unavailable = (
+                "the agent could not answer: see its trace" if outcome.status == "unavailable" else ""
+            )
+            error = outcome.fallback or unavailable
+        public = "\n".join(f"{passage.heading}\n{passage.text}" for passage in outcome.passages)
         verdicts = await asyncio.to_thread(self.judge, question, outcome) if self.judge and not error else {}
         return Result(
             key=question.key,
             id=question.id,
             trace_id=outcome.trace_id,
-            question=self.mask(question.question or outcome.transcript),
-            answer=self.mask(outcome.answer),
+            question=self.mask(question.question or outcome.transcript, public),
+            answer=self.mask(outcome.answer, public),
             status=outcome.status,
+            sources=question.sources,
             scores=score(question, outcome),
             verdicts={
                 name: Verdict(
-                    score=said.score, rationale=self.mask(said.rationale), error=self._error(said.error)
+                    score=said.score,
+                    rationale=self.mask(said.rationale, public),
+                    error=self._error(said.error),
                 )
                 for name, said in verdicts.items()
             },
@@ -83,4 +92,4 @@ class Runner:
         )
 
     def _error(self, error: str) -> str:
-        return error and (self.mask(error) or "failed; set VOICE_RAG_TRACE_CONTENT=true to see why")
+        return error and (self.mask_error(error) or "failed; set VOICE_RAG_TRACE_CONTENT=true to see why")

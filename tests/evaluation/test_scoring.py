@@ -8,7 +8,7 @@ from evaluation.errors import EvaluationError
 from evaluation.gates import Gate, read_gates
 from evaluation.metrics import says, score
 from evaluation.questions import Question
-from evaluation.results import Outcome, Passage
+from evaluation.results import Outcome, Passage, Verdict
 from evaluation.runner import Progress, Runner
 from evaluation.scorecard import Scorecard
 
@@ -29,10 +29,8 @@ async def run(outcomes, questions=(FEE, BOAT), setup="", asked=None):
         return outcome
 
     progress = Progress(Path("progress"), questions, setup or str(outcomes))
-    return [
-        result
-        async for result in Runner(agent, lambda text: text.replace("late", "[X]")).run(questions, progress)
-    ]
+    runner = Runner(agent, lambda text, public: text.replace("late", "[X]"), str)
+    return [result async for result in runner.run(questions, progress)]
 
 
 def test_ranking_counts_each_labelled_source_once():
@@ -49,6 +47,7 @@ def test_ranking_counts_each_labelled_source_once():
         ("It is five percent.", "5%", True),
         ("Up to 7500 dollars", "$7,500", True),
         ("A two-year wait", "2 years", True),
+        ("Within forty-five days", "45 days", True),
         ("5.50%", "5.5%", True),
         ("About 2.5 million", "$2,500,000|2.5 million", True),
         ("It is 3.5%, or 15%.", "5%", False),
@@ -71,6 +70,56 @@ async def test_declines_are_right_or_wrong_by_the_label():
         "facts": 0,
         "reply_p50_ms": 300,
     }
+
+
+async def test_offers_are_counted_apart_with_whether_a_caller_would_take_them():
+    offer = replace(RIGHT, answer="Is that about fees?", status="offered", offered=("/docs/fees.md",))
+    card = Scorecard.of(await run({"fee": offer, "boat": offer}), [], None)
+    expected = {
+        "offers": 1,
+        "offers_taken": 1,
+        "wrong_declines": 0,
+        "needless_offers": 1,
+        "right_declines": 0,
+    }
+    assert expected.items() <= card.metrics.items()
+    assert score(FEE, replace(offer, offered=("/docs/rates.md",)))["offers_taken"] == 0
+
+
+async def test_an_offer_is_worse_than_an_answer_and_better_than_a_decline():
+    asked = [Question(id="fee", question="Fees?", answerable=True)]
+    offer = await run({"fee": replace(RIGHT, status="offered")}, asked)
+    for before, is_worse in ((RIGHT, True), (DECLINED, False)):
+        baseline = Baseline(metrics={}, results=await run({"fee": before}, asked))
+        assert bool(baseline.regressions(offer)) is is_worse
+
+
+def test_a_scripted_turn_answers_and_a_hand_over_does_not():
+    scripted, pin = replace(RIGHT, status="scripted"), Question(id=1, question="Fee?", say="It is 4%.")
+    assert (score(FEE, scripted)["facts"], score(pin, scripted), score(pin, RIGHT)) == (
+        1,
+        {"pinned": 1},
+        {"pinned": 0},
+    )
+    assert score(FEE, replace(DECLINED, status="handed_over"))["wrong_declines"] == 1
+
+
+async def test_a_row_whose_evidence_was_not_retrieved_is_listed():
+    asked = [Question(id="fee", question="Fees?", evidence=["after the grace period"])]
+    card = Scorecard.of(await run({"fee": RIGHT}, asked), [], None)
+    assert "  fee: Fees? [evidence not retrieved]" in list(card.lines())
+
+
+async def test_a_baseline_of_the_first_release_still_catches_a_worse_question():
+    baseline = Baseline.read(Path(__file__).parent / "format_1" / "baseline.json")
+    assert not Scorecard.of(await run({"fee": RIGHT}, [FEE]), [], baseline).failures
+    assert Scorecard.of(await run({"fee": DECLINED}, [FEE]), [], baseline).worse[0].changes["facts"] == (1, 0)
+
+
+async def test_a_run_without_the_baselines_judge_does_not_pass():
+    results = await run({"fee": RIGHT}, [FEE])
+    judged = results[0].model_copy(update={"verdicts": {"judge_correctness": Verdict(score=1)}})
+    assert "add --judge" in Scorecard.of(results, [], Baseline(metrics={}, results=[judged])).failures[0]
 
 
 async def test_an_outage_or_a_crash_fails_the_run_and_is_no_right_decline():

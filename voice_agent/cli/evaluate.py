@@ -51,11 +51,13 @@ def evaluate(
     from evaluation.baseline import Baseline
     from evaluation.gates import read_gates
     from evaluation.questions import read_questions
+    from telemetry.logs import mask_logs
     from voice_agent.cli.display import counted, printable, quiet_logs
     from voice_agent.settings import load_settings
 
     settings = load_settings()
     quiet_logs()
+    mask_logs(settings.secrets)
     if draft or from_feedback:
         from voice_agent.evaluating.cases import add_cases
 
@@ -89,7 +91,7 @@ def evaluate(
         if not card.failures and (gates or baseline) and not as_json:
             print(f"Passed {' and '.join(str(file) for file in (gates, baseline) if file)}.", flush=True)
         had_errors = any(result.errors for result in card.results)
-        if save_baseline and (had_errors or (card.failures and save_baseline == baseline)):
+        if save_baseline and (had_errors or (card.failures and _is_same(save_baseline, baseline))):
             print(f"{save_baseline} was not written, because the run failed.", file=sys.stderr)
         elif save_baseline:
             Baseline(metrics=card.metrics, results=list(card.results)).save(save_baseline)
@@ -98,3 +100,8 @@ def evaluate(
             evaluation.progress.discard()
     if card.failures:
         raise typer.Exit(1)
+
+
+def _is_same(target: Path, other: Path | None) -> bool:
+    """However the two are spelt, and through links."""
+    return other is not None and target.exists() and target.samefile(other)

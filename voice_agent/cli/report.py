@@ -29,10 +29,13 @@ def report(
 
     from telemetry.errors import TelemetryError
     from telemetry.history import own_turns, past_turns
+    from telemetry.logs import mask_logs
     from telemetry.report import Report
+    from voice_agent.evaluating.remarks import is_question
     from voice_agent.settings import load_settings
 
     settings = load_settings()
+    mask_logs(settings.secrets)
     since = max(0, time.time() - days * 24 * 3600)
     try:
         turns = past_turns(settings, settings.home, since)
@@ -56,7 +59,7 @@ def report(
         with closing(open_embedder(RetrievalSettings())) as embedder:
             return embedder.passages(questions)
 
-    figures = Report.of(turns, embed)
+    figures = Report.of(turns, embed, is_question)
     if html:
         try:
             html.write_text(figures.html(), encoding="utf-8")
@@ -85,7 +88,7 @@ def _text(report: Report) -> str:
     for name, rate in report.rates.items():
         lines.append(f"{name.replace('_', ' ').capitalize():<18}{rate!s:>8}  {rate.count:,} of {rate.of:,}")
     if report.gaps:
-        lines += ["", f"Not in the documents ({len(report.gaps)} of {counted(report.gap_count, 'topic')})"]
+        lines += ["", f"Not in the documents ({counted(report.gap_count, 'topic')})"]
         lines.append("Calls  Question")
     for gap in report.gaps:
         lines.append(printable(f"{gap.calls:>5,}  {gap.question[:300]}"))

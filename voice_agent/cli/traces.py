@@ -19,6 +19,7 @@ def traces(
     from contextlib import closing, nullcontext
 
     from telemetry.backend import Backend
+    from telemetry.logs import mask_logs
     from telemetry.server import Address, MlflowServer
     from telemetry.spool import Spool
     from telemetry.tracing import Tracing
@@ -26,7 +27,9 @@ def traces(
     from voice_agent.settings import load_settings
 
     settings = load_settings()
+    mask_logs(settings.secrets)
     spool = Spool(settings.home)
+    spool.release_abandoned()
     waiting = spool.waiting()
     already_running = Address.current(settings.home)
     if settings.traces_endpoint:
