@@ -4,13 +4,28 @@ import runpy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
-from livekit.agents.llm import LLM, Tool
+from livekit.agents import LanguageCode
+from livekit.agents.llm import LLM, ChatContext, Tool
 from livekit.agents.stt import STT
 from livekit.agents.tts import TTS
 
 from voice_agent.errors import UsageError
+
+
+class TextTurnDetector(Protocol):
+    """The part of LiveKit's protocol for detectors that read the conversation which we use."""
+
+    async def predict_end_of_turn(self, chat_ctx: ChatContext, *, timeout: float | None = None) -> float: ...
+    async def unlikely_threshold(self, language: LanguageCode | None) -> float | None: ...
+
+
+@runtime_checkable
+class AudioTurnDetector(Protocol):
+    """LiveKit's protocol for detectors that hear the caller, such as `inference.TurnDetector`."""
+
+    def stream(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -21,6 +36,7 @@ class Extensions:
     stt: Callable[[], STT[Any]] | None = None
     llm: Callable[[], LLM[Any]] | None = None
     tts: Callable[[], TTS[Any]] | None = None
+    turn_detector: Callable[[], TextTurnDetector | AudioTurnDetector] | None = None
 
 
 def load_extensions(path: Path | None) -> Extensions:

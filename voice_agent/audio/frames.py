@@ -1,8 +1,11 @@
 """Audio at rest: mono 16-bit PCM, and the files that hold it."""
 
+import math
 from pathlib import Path
 
+import numpy as np
 from livekit import rtc
+from numpy.typing import NDArray
 
 from voice_agent.errors import UsageError
 
@@ -10,10 +13,18 @@ CALLER_RATE = 16_000
 SPEECH_RATE = 24_000
 LONGEST_UTTERANCE = 60
 """Seconds."""
+WINDOW = 512
+"""Samples of the caller's sound that are judged at a time."""
+WINDOW_SECONDS = WINDOW / CALLER_RATE
 
 
 def frame(pcm: bytes, rate: int) -> rtc.AudioFrame:
     return rtc.AudioFrame(pcm, rate, 1, len(pcm) // 2)
+
+
+def level_of(samples: NDArray[np.float32]) -> float:
+    """The mean power of 16-bit samples, in decibels below full scale."""
+    return 10 * math.log10(float(samples @ samples) / len(samples) / 32768**2 + 1e-10)
 
 
 def resample(pcm: bytes, rate: int, new_rate: int) -> bytes:

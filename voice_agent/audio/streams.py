@@ -61,7 +61,7 @@ class PacedOutput(io.AudioOutput):
         super().__init__(
             label="paced", capabilities=io.AudioOutputCapabilities(pause=True), sample_rate=SPEECH_RATE
         )
-        self._play, self._hush = play, hush
+        self._play, self.hush = play, hush
         self._speech = bytearray()
         self._sent = 0
         self._plays_until = 0.0
@@ -102,8 +102,8 @@ class PacedOutput(io.AudioOutput):
         return max(0.0, self._plays_until - time.monotonic())
 
     def _take_back(self) -> None:
-        if self._hush and (unheard := self._unheard):
-            self._hush()
+        if self.hush and (unheard := self._unheard):
+            self.hush()
             self._sent = max(0, self._sent - 2 * int((unheard + _IN_FLIGHT) * SPEECH_RATE))
             self._plays_until = 0.0
 
@@ -118,7 +118,7 @@ class PacedOutput(io.AudioOutput):
             else:
                 self._play(bytes(pcm))
                 self._sent += len(pcm)
-                if self._hush:
+                if self.hush:
                     self._plays_until = max(self._plays_until, time.monotonic()) + len(pcm) / 2 / SPEECH_RATE
                 if not started:
                     started = True

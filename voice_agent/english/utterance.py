@@ -8,6 +8,7 @@ from voice_agent.english.lexicon import (
     ARTICLES,
     AUXILIARIES,
     FUNCTION_WORDS,
+    PREPOSITIONS,
     QUESTION_WORDS,
     is_filler,
     words_of,
@@ -67,7 +68,7 @@ def completeness(text: str) -> float:
         return 0.0
     said = " ".join(word for word in heard if not is_filler(word))
     words = re.sub(rf"^(?:(?:{_OPENING}|and|but|yes|no|great) )+", "", said).split()
-    if not words or (dangles(words) and not re.search(rf"\b(?:{_LETTERED}) a$", said)):
+    if not words or (dangles(words) and not _ends_on_letter(words)):
         return 0.0
     follows_question = sentence != text and asks(words_of(text)) and not asks(words)
     if lacks_verb(words) or (len(heard) < 3 and not follows_question):
@@ -80,6 +81,38 @@ def completeness(text: str) -> float:
 def looks_finished(text: str) -> bool:
     """Whether `text` could be the whole of a turn."""
     return completeness(text) >= 0.5
+
+
+def ends_on_preposition(text: str) -> bool:
+    """Such words may be whole, as in "what is it used for", but more often lead on."""
+    return not PREPOSITIONS.isdisjoint(words_of(text[-40:])[-1:])
+
+
+def joined(*parts: str) -> str:
+    """Transcripts of one speaker in a row, less the sentence ends that a recogniser put at mere pauses."""
+    first, *rest = re.split(r"(?<=[.?!…])\s+", " ".join(filter(None, parts)))
+    sentences = [first]
+    for sentence in rest:
+        if _runs_on(words_of(sentences[-1]), words_of(sentence)):
+            opening = re.sub(r" A$", " a", sentences[-1].rstrip(".?!… "))
+            lead, space, others = sentence.partition(" ")
+            is_plain_word = lead.istitle() and lead.lower() in FUNCTION_WORDS - {"i"}
+            sentences[-1] = f"{opening} {lead.lower() if is_plain_word else lead}{space}{others}"
+        else:
+            sentences.append(sentence)
+    return " ".join(sentences)
+
+
+def _runs_on(before: list[str], after: list[str]) -> bool:
+    if len(before) < 3 or not after or after[0] in QUESTION_WORDS - {"when"}:
+        return False
+    is_cut_short = (dangles(before) or before[-1] in PREPOSITIONS) and not _ends_on_letter(before)
+    adds_a_phrase = asks(before) and after[0] in PREPOSITIONS | {"if", "when", "because", "unless"}
+    return is_cut_short or adds_a_phrase
+
+
+def _ends_on_letter(words: list[str]) -> bool:
+    return bool(re.search(rf"\b(?:{_LETTERED}) a$", " ".join(words[-2:])))
 
 
 def is_backchannel(text: str) -> bool:

@@ -1,18 +1,23 @@
 """All of one call's hearing, as the call attaches it to a LiveKit session."""
 
+import asyncio
 import time
-from collections.abc import AsyncIterable, Callable, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Sequence
+from contextlib import aclosing
 from typing import Any, Protocol
 
 from livekit import rtc
-from livekit.agents import AgentSession, TurnHandlingOptions, stt
+from livekit.agents import AgentSession, TurnHandlingOptions, llm, stt, utils
 
 from telemetry.turn import Listening
 from voice_agent.audio.frames import CALLER_RATE, frame
 from voice_agent.extensions import Extensions
-from voice_agent.listening.activity import SharedVAD
+from voice_agent.listening.activity import CallerActivity, Ear
+from voice_agent.listening.echo import Playback
+from voice_agent.listening.endpointing import Endpointing
 from voice_agent.listening.listener import Listener
-from voice_agent.listening.utterance import Utterance
+from voice_agent.listening.turn_detection import TurnDetection
+from voice_agent.listening.utterance import Utterance, now
 from voice_agent.providers.embedded import SpeechModels
 from voice_agent.providers.hosted_speech import HostedSpeech
 from voice_agent.providers.pace import Pace
@@ -23,8 +28,8 @@ from voice_agent.settings import Settings
 _TURNS: TurnHandlingOptions = {
     "turn_detection": "stt",
     "endpointing": {"min_delay": 0.0},
-    # Any voice pauses the answer. The listener then ends it for real words, or it resumes.
-    "interruption": {"mode": "vad", "min_duration": 0.1, "false_interruption_timeout": 0.1},
+    # The caller's voice pauses the answer. The listener then ends it for real words, or it resumes.
+    "interruption": {"mode": "vad", "min_duration": 0.05, "false_interruption_timeout": 0.1},
     "preemptive_generation": {"preemptive_tts": True, "max_speech_duration": 30, "max_retries": 5},
 }
 TYPED_ONLY: dict[str, Any] = {"vad": None, "turn_handling": _TURNS}
@@ -57,30 +62,55 @@ class Hearing:
         self._floor, self._keeps_audio = floor, settings.trace_audio
         self.interrupt, self.overran = floor.interrupt, floor.overran
         whisper, hosted = WhisperSTT(models.whisper, vocabulary), hosted_speech.recogniser(vocabulary())
-        self._listener = Listener(self, whisper, hosted, interim_lag, is_control_phrase)
+        self._ear = Ear(models.vad, lambda: floor.agent_has_floor)
+        self._history = llm.ChatContext()
+        self._detection = None
+        if extensions.turn_detector:
+            self._detection = TurnDetection(extensions.turn_detector(), lambda: self._history)
+        self._listener = Listener(
+            self, self._ear, whisper, hosted, interim_lag, Endpointing(is_control_phrase), self._detection
+        )
         self.session_options: dict[str, Any] = {
-            "vad": SharedVAD(models.vad, self._listener),
+            "vad": CallerActivity(self._listener),
             "stt": hosted or whisper,
             "turn_handling": _TURNS,
         }
 
     def attach(self, session: AgentSession[None]) -> None:
         """Called once the session has started, and so has its audio in and out."""
+        self._history = session.history
+        if session.output.audio:
+            session.output.audio = self._ear.echo.playback = Playback(session.output.audio)
 
-    def listen(self, audio: AsyncIterable[rtc.AudioFrame]) -> AsyncIterable[stt.SpeechEvent]:
-        return self._listener.listen(audio)
+    async def listen(self, audio: AsyncIterable[rtc.AudioFrame]) -> AsyncIterator[stt.SpeechEvent]:
+        """The listener gets its sound as the session's voice detector, so this second copy is dropped."""
+
+        async def drop() -> None:
+            async for _ in audio:
+                pass
+
+        dropping = asyncio.create_task(drop())
+        try:
+            async with aclosing(self._listener.events()) as events:
+                async for event in events:
+                    yield event
+        finally:
+            await utils.aio.cancel_and_wait(dropping)
 
     def hold_turn_open(self, is_held: bool) -> None:
         """While it is held, no pause ends the turn: a recording is one question."""
         self._listener.caller_holds_floor = is_held
 
     async def aclose(self) -> None:
-        """The listener ends with the session."""
+        if self._detection:
+            await self._detection.aclose()
 
     @property
     def agent_has_floor(self) -> bool:
         return self._floor.agent_has_floor
 
     def heard(self, utterance: Utterance, model: str, fault: str) -> None:
-        wav = frame(bytes(utterance.pcm), CALLER_RATE).to_wav_bytes() if self._keeps_audio else None
-        self._floor.heard(Listening(utterance.start, utterance.speech_end, time.time(), model, wav), fault)
+        wav = frame(utterance.speech, CALLER_RATE).to_wav_bytes() if self._keeps_audio else None
+        end = time.time()
+        start, speech_end = (end - (now() - moment) for moment in (utterance.start, utterance.speech_end))
+        self._floor.heard(Listening(start, speech_end, end, model, wav), fault)

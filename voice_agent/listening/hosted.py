@@ -2,15 +2,19 @@
 
 import asyncio
 import contextlib
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from livekit import rtc
 from livekit.agents import APIConnectOptions, stt
 
+from voice_agent.audio.frames import frame
 from voice_agent.providers.failures import cause_of
 
 _FIRST_RETRY, _SLOWEST_RETRY = 0.25, 4.0
+_HELD_SECONDS = 0.3
+"""Sound that may turn out to be the start of the caller's speech waits this long for a verdict."""
 
 
 class HostedStream:
@@ -30,15 +34,25 @@ class HostedStream:
         self._stream: stt.RecognizeStream | None = None
         self._reader: asyncio.Task[None] | None = None
         self._retry = _FIRST_RETRY
+        self._held: deque[rtc.AudioFrame] = deque()
 
     @property
     def is_open(self) -> bool:
         return self._stream is not None
 
-    def push(self, frame: rtc.AudioFrame) -> None:
+    def push(self, sound: rtc.AudioFrame, *, is_wanted: bool) -> None:
+        """Unwanted sound is sent late and as silence, so that the recogniser finds no one else's words."""
+        self._held.append(sound)
+        while self._held and is_wanted:
+            self._send(self._held.popleft())
+        while len(self._held) * sound.duration > _HELD_SECONDS:
+            unwanted = self._held.popleft()
+            self._send(frame(bytes(2 * unwanted.samples_per_channel), unwanted.sample_rate))
+
+    def _send(self, sound: rtc.AudioFrame) -> None:
         if self._stream:
             with contextlib.suppress(RuntimeError):  # It has just closed, and its reader will say why.
-                self._stream.push_frame(frame)
+                self._stream.push_frame(sound)
 
     def abandon(self, cause: str) -> None:
         """Drop the connection, so that a late transcript is not answered a second time."""

@@ -1,9 +1,12 @@
 """Embedded text to speech: Piper."""
 
 import asyncio
+import atexit
+import functools
 import json
 import os
 import shutil
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,6 +18,8 @@ from voice_agent.audio.frames import SPEECH_RATE, resample
 from voice_agent.english.pronounce import spoken
 from voice_agent.errors import UsageError
 
+_LONGEST_ESPEAK_PATH = 140
+"""Bytes. espeak-ng keeps 159 on macOS, and ends the process when it then finds no data."""
 _AUDIBLE = 0.02
 _PAUSE_AFTER = {".": 0.25, "?": 0.25, "!": 0.25, ",": 0.1, ";": 0.15, ":": 0.15}
 """Seconds. A piece that ends in mid-phrase runs straight on into the next."""
@@ -26,6 +31,7 @@ class Piper:
     def __init__(self, name: str) -> None:
         import onnxruntime
         from piper_tts import PiperConfig, PiperVoice
+        from piper_tts.phonemize_espeak import ESPEAK_DATA_DIR
 
         model = Path(name).expanduser()
         if not model.is_file():
@@ -41,6 +47,7 @@ class Piper:
         self._voice = PiperVoice(
             session=onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"]),
             config=PiperConfig.from_dict(json.loads(Path(f"{model}.json").read_bytes())),
+            espeak_data_dir=within_espeaks_reach(ESPEAK_DATA_DIR),
         )
 
     def speak(self, text: str, *, steady: bool = False) -> bytes:
@@ -63,6 +70,24 @@ class Piper:
                 voiced = sound[max(0, audible[0] - rate // 100) : audible[-1] + rate // 30]
                 pcm += (np.pad(voiced, (0, int(pause * rate))) * 26_000).astype(np.int16).tobytes()
         return resample(pcm, rate, SPEECH_RATE)
+
+
+@functools.cache
+def within_espeaks_reach(data: Path) -> Path:
+    """`data`, or a copy of it for this process if its path is too long for espeak-ng, or not ASCII."""
+
+    def is_plain(path: Path) -> bool:
+        return str(path).isascii() and len(str(path)) <= _LONGEST_ESPEAK_PATH
+
+    if is_plain(data):
+        return data
+    # On Windows the temporary folder is under the user's name, and the public one is not.
+    for place in filter(None, [tempfile.gettempdir(), os.environ.get("PUBLIC")]):
+        if is_plain(Path(place, "tmp12345678", data.name)):
+            folder = tempfile.mkdtemp(dir=place)
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            return shutil.copytree(data, Path(folder, data.name))
+    raise UsageError(f"Piper cannot read {data}: set TMPDIR to a folder with a short path in plain letters.")
 
 
 def _download(name: str, folder: Path) -> None:
@@ -106,7 +131,9 @@ class _Synthesis(tts.ChunkedStream):
             request_id=utils.shortuuid(), sample_rate=SPEECH_RATE, num_channels=1, mime_type="audio/pcm"
         )
         piper = self._tts.piper
-        pcm = await asyncio.wrap_future(piper.queue.submit(piper.speak, spoken(self.input_text)))
+        pcm = await asyncio.get_running_loop().run_in_executor(
+            piper.queue, piper.speak, spoken(self.input_text)
+        )
         # LiveKit takes no audio for a failure, and a piece of bare punctuation has none.
         output_emitter.push(pcm or bytes(SPEECH_RATE // 25))
         output_emitter.flush()

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +25,7 @@ SHORT_WINDOW = 15
 """Seconds. As accurate as the full window on human speech, in half the time; tighter ones loop."""
 _FFT, _HOP = 400, 160
 _GLOSSARY_CHARACTERS = 130
+_RECITED_WORDS, _RECITED_TERMS = 5, 3
 _AFTER_GLOSSARY = "and so on. Hello, how can I help you today? What would you like to know."
 """Whisper copies its prompt's style. Ending on a bare list tripled the errors in benchmarks.recognition."""
 
@@ -65,7 +67,7 @@ class Whisper:
         return words or ""
 
     def _decode(self, pcm: NDArray[np.int16], glossary: Sequence[str], window: int) -> str | None:
-        """None when the decoder looped, which a short window or a glossary can cause."""
+        """None when the decoder looped or recited its prompt, as a short window or a glossary can cause."""
         from ctranslate2 import StorageView
 
         prompt = self._prompt
@@ -89,7 +91,7 @@ class Whisper:
         if result.no_speech_prob > 0.6 or result.scores[0] < -1.5 or not any(c.isalnum() for c in text):
             return ""
         looped = len(tokens) > most_tokens or len(text) > 2.2 * len(zlib.compress(text.encode()))
-        return None if looped else text
+        return None if looped or (glossary and _recites_prompt(text, glossary)) else text
 
     def _features(self, pcm: NDArray[np.int16], window: int) -> NDArray[np.float32]:
         """Whisper's log-mel spectrogram. The padding is silence, so only the speech is transformed."""
@@ -108,6 +110,21 @@ class Whisper:
                 f"{self.name} has no token {token}: set VOICE_RAG_WHISPER_MODEL to a Whisper model."
             )
         return number
+
+
+def _recites_prompt(text: str, glossary: Sequence[str]) -> bool:
+    """Whether `text` holds several of the prompt's words or terms in a row. Noise draws that from Whisper."""
+
+    def plain(said: str) -> str:
+        return " ".join(re.findall(r"\w+", said.lower()))
+
+    runs = [
+        plain(" ".join(parts[start : start + length]))
+        for parts, length in ((_AFTER_GLOSSARY.split(), _RECITED_WORDS), (glossary, _RECITED_TERMS))
+        for start in range(len(parts) - length + 1)
+    ]
+    said = f" {plain(text)} "
+    return any(f" {run} " in said for run in runs)
 
 
 def _mel_filters(count: int) -> NDArray[np.float32]:
@@ -150,6 +167,6 @@ class WhisperSTT(stt.STT[None]):
 
         words = stt.SpeechData(
             language=LanguageCode("en"),
-            text=await asyncio.wrap_future(self._whisper.queue.submit(transcribe)),
+            text=await asyncio.get_running_loop().run_in_executor(self._whisper.queue, transcribe),
         )
         return stt.SpeechEvent(type=stt.SpeechEventType.FINAL_TRANSCRIPT, alternatives=[words])

@@ -1,0 +1,143 @@
+"""Tells the caller's voice from other people's, by how loud the caller has been so far.
+
+Levels are decibels below full scale, of one 32 ms window. benchmarks.hearing set the margins.
+"""
+
+import bisect
+import statistics
+from collections import deque
+from enum import Enum, auto
+
+SILENCE = -100.0
+
+_BELOW_CALLER = 10.0
+"""A voice this far under the caller's level may be someone else's."""
+_HYSTERESIS = 3.0
+_ABOVE_BACKGROUND = 4.0
+_CLEAR_OF_NOISE, _AUDIBLE_IN_NOISE = 9.0, 5.0
+_TAIL = 30.0
+"""Silero takes some 100 ms to let go of a voice. Sound this far under the utterance's level is over."""
+_TAKEOVER = 9.0
+
+# Counts of windows.
+_NOISE_MEMORY, _BACKGROUND_MEMORY, _CROWD = 63, 313, 15
+_LONGEST_SOFT_RUN, _SOFT_ENDING = 32, 6
+_TAKEOVER_RUN, _SETTLED_LEVEL = 8, 18
+
+
+class Heard(Enum):
+    NOTHING = auto()
+    """Silence, noise, echo or someone else."""
+    CALLER = auto()
+    SOFT = auto()
+    """Taken for a soft syllable of the caller's, though it could be someone else."""
+    BYSTANDER = auto()
+    """The soft sounds since the caller's last clear one have gone on too long to be the caller's."""
+    TAKEOVER = auto()
+    """The caller, who is so much louder that the utterance so far must have been someone else's."""
+
+
+class CallerGate:
+    """Until a turn has been heard, the loudest voice is taken for the caller."""
+
+    def __init__(self) -> None:
+        self._now = 0
+        self._turn_levels: deque[float] = deque(maxlen=3)
+        self._noise: deque[float] = deque([SILENCE] * _NOISE_MEMORY, _NOISE_MEMORY)
+        self._background: deque[tuple[int, float]] = deque()
+        self._opening_bar = SILENCE
+        self._is_open = False
+        self._sorted_levels: list[float] = []
+        self._latest: deque[float] = deque()
+        self._soft: list[float] = []
+        self._last_clear = 0
+
+    @property
+    def caller_level(self) -> float:
+        return statistics.median_high(self._turn_levels or [SILENCE])
+
+    @property
+    def utterance_level(self) -> float:
+        return _loud_part(sorted([*self._sorted_levels, *self._latest]))
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether another voice, or the agent's echo, has been heard in the last ten seconds."""
+        return len(self._background) >= _CROWD
+
+    def open_utterance(self) -> None:
+        self._is_open = True
+
+    def close_utterance(self, *, was_turn: bool) -> None:
+        if was_turn and self._latest:
+            self._turn_levels.append(self.utterance_level)
+        self._is_open = False
+        self._forget_levels()
+
+    def could_be_caller(self, level: float, *, agent_has_floor: bool) -> bool:
+        return self._is_open or level >= self._bar(agent_has_floor)
+
+    def judge(self, level: float, *, is_voice: bool, is_echo: bool, agent_has_floor: bool) -> Heard:
+        self._now += 1
+        while self._background and self._background[0][0] < self._now - _BACKGROUND_MEMORY:
+            self._background.popleft()
+        heard = self._judge_voice(level, is_echo, agent_has_floor) if is_voice else Heard.NOTHING
+        if heard == Heard.NOTHING:
+            self._noise.append(level)
+            if not self._is_open and self._now - self._last_clear > _SOFT_ENDING:
+                self._forget_levels()
+        return heard
+
+    def _judge_voice(self, level: float, is_echo: bool, agent_has_floor: bool) -> Heard:
+        noise = statistics.median_low(self._noise)
+        if level < max(noise + _AUDIBLE_IN_NOISE, self.utterance_level - _TAIL):
+            return Heard.NOTHING
+        bar = self._bar(agent_has_floor)
+        if not is_echo and level >= max(bar, noise + _CLEAR_OF_NOISE):
+            if not self._is_open:
+                self._opening_bar = bar
+            self._last_clear, self._soft = self._now, []
+            return Heard.TAKEOVER if self._note_level(level) else Heard.CALLER
+        is_ending = self._now - self._last_clear <= _SOFT_ENDING
+        if is_echo or not self._is_open or (self.is_crowded and not is_ending):
+            self._background.append((self._now, level))
+            return Heard.NOTHING
+        self._soft.append(level)
+        if len(self._soft) < _LONGEST_SOFT_RUN:
+            return Heard.SOFT
+        self._background.extend((self._now, soft) for soft in self._soft[_SOFT_ENDING:])
+        self._soft = []
+        return Heard.BYSTANDER
+
+    def _bar(self, agent_has_floor: bool) -> float:
+        """The least level that is clearly the caller's."""
+        over_others = SILENCE
+        if self.is_crowded:
+            over_others = _loud_part(sorted(level for _, level in self._background)) + _ABOVE_BACKGROUND
+        if self._is_open:
+            own = self.utterance_level - _BELOW_CALLER
+            return max(self._opening_bar - _HYSTERESIS, min(own, over_others) if self.is_crowded else own)
+        usual = self.caller_level - _BELOW_CALLER
+        # When it is the caller's turn, a softer voice is theirs too: they may have leant back.
+        return usual if agent_has_floor else min(usual, over_others)
+
+    def _note_level(self, level: float) -> bool:
+        """Whether this voice has taken over from a much softer one, which then counts as background."""
+        self._latest.append(level)
+        if len(self._latest) > _TAKEOVER_RUN:
+            bisect.insort(self._sorted_levels, self._latest.popleft())
+        earlier = self._sorted_levels
+        if len(earlier) < _SETTLED_LEVEL or statistics.median(self._latest) < _loud_part(earlier) + _TAKEOVER:
+            return False
+        self._background.extend((self._now, softer) for softer in earlier)
+        self._sorted_levels = []
+        return True
+
+    def _forget_levels(self) -> None:
+        self._sorted_levels, self._soft = [], []
+        self._latest.clear()
+
+
+def _loud_part(sorted_levels: list[float]) -> float:
+    """The level of a voice's stressed vowels, which a few louder windows do not move."""
+    return sorted_levels[int(0.8 * len(sorted_levels))] if sorted_levels else SILENCE
