@@ -1,6 +1,7 @@
 """What the benchmarks of calls share: an index, simulated providers, and threads to call from."""
 
 import asyncio
+import copy
 import multiprocessing
 import statistics
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -17,6 +18,7 @@ from tests.fakes.openai import prompt_tokens
 from tests.fakes.profiles import Profile
 from tests.fakes.server import Providers, environment
 from voice_agent.cli.display import quiet_logs
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.settings.call import CallSettings
 
@@ -35,6 +37,13 @@ def indexed(documents: Path) -> Iterator[Callable[..., Settings]]:
         yield settings
 
 
+def on_account(runtime: Runtime, settings: Settings) -> Runtime:
+    """The same models and index, with other providers."""
+    view = copy.copy(runtime)
+    view.settings = settings
+    return view
+
+
 class Simulated:
     """Providers in another process, so that they take no turns at this one's interpreter lock."""
 
@@ -46,6 +55,11 @@ class Simulated:
         )
         self._process.start()
         self.urls: dict[str, str] = self._pipe.recv()
+
+    def restart(self, profile: Profile, clips: Sequence[Clip]) -> None:
+        """Changes the delays, adds clips, and counts requests from nothing."""
+        self._pipe.send((profile, clips))
+        self._pipe.recv()
 
     def finish(self) -> dict[str, list[tuple[str, int]]]:
         """Each account's requests: the caller's last words, and the prompt's tokens."""
@@ -60,7 +74,12 @@ def _serve(pipe: Connection, profile: Profile, clips: Sequence[Clip], accounts: 
     for server in servers.values():
         server.ink.learn(*clips)
     pipe.send({account: server.url for account, server in servers.items()})
-    pipe.recv()
+    while order := pipe.recv():
+        for server in servers.values():
+            server.gpt.profile = server.ink.profile = server.sonic.profile = order[0]
+            server.ink.learn(*order[1])
+            server.gpt.requests.clear()
+        pipe.send(None)
     pipe.send(
         {
             name: [(_asked(body), prompt_tokens(body)) for body in s.gpt.requests]

@@ -1,8 +1,7 @@
-"""python -m benchmarks.latency [--data FOLDER] [--turns N] [--seed N] [--profile NAME] [--json]"""
+"""python -m benchmarks.latency [--data FOLDER] [--turns N] [--seed N] [--profile NAME] [--mix] [--json]"""
 
 import argparse
 import asyncio
-import copy
 import json
 import statistics
 import sys
@@ -10,54 +9,75 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-from benchmarks.latency.baselines import Baselines
+from benchmarks.latency.baselines import DESIGNS, Baselines
 from benchmarks.latency.calls import Timed, call_baseline, call_product
 from benchmarks.latency.draws import collection, draw_turns, floor
-from benchmarks.stage import Simulated, indexed, on_threads, percentiles
+from benchmarks.latency.figures import Figures, figures_of
+from benchmarks.latency.mix import days_calls
+from benchmarks.stage import Simulated, indexed, on_account, on_threads, percentiles
 from tests.fakes.clips import Clip
 from tests.fakes.profiles import DISTANT, PUBLISHED, Profile
 from voice_agent.call.ask import ask
-from voice_agent.english.utterance import same_words
 from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
-from voice_agent.speaking.recordings import Recordings
-from voice_agent.turn.reuse import AnswerStore
 
 TURNS_A_CALL = 10
 PROFILES = {"published": PUBLISHED, "distant": DISTANT, "local": None}
-Figures = dict[str, Any]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description="Reply time beside the textbook design. Hosted providers are simulated."
-    )
-    parser.add_argument(
-        "--data", type=Path, help="a folder with docs/ and questions.jsonl (default: the sample)"
-    )
-    parser.add_argument("--turns", type=int, default=60, help="for each contender")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--profile", choices=PROFILES, action="append")
-    parser.add_argument("--json", action="store_true")
-    options = parser.parse_args()
-
+    options = _options()
     documents, questions = collection(options.data)
-    clips = draw_turns(questions, options.turns, options.seed)
-    results = {}
     with indexed(documents) as settings:
         baselines = Baselines(documents, settings().embedding_model)
+        if options.mix:
+            day = days_calls(
+                options.data,
+                replace(PUBLISHED, seed=options.seed),
+                baselines,
+                settings,
+                earlier=options.earlier,
+                turns=options.turns or 100,
+                lines=options.lines,
+            )
+            _show({"a day's calls": day}, day if options.json else None)
+            return
+        clips, results = draw_turns(questions, options.turns or 60, options.seed), {}
         for name in options.profile or PROFILES:
             print(f"Measuring {name}", file=sys.stderr)
             if profile := PROFILES[name]:
                 results[name] = hosted(replace(profile, seed=options.seed), clips, baselines, settings)
             else:
                 results[name] = local(clips, baselines, settings())
-    if options.json:
-        print(json.dumps(results))
+    _show(results, results if options.json else None)
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description="Reply time beside the textbook design. Hosted providers are simulated."
+    )
+    parser.add_argument(
+        "--data", type=Path, help="a folder with docs/ and questions.jsonl (default: the sample)"
+    )
+    parser.add_argument("--turns", type=int, help="timed for each contender (default: 60, or 100 with --mix)")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--profile", choices=PROFILES, action="append")
+    parser.add_argument("--mix", action="store_true", help="a day's calls, on the published profile")
+    parser.add_argument("--earlier", type=int, default=1000, help="with --mix: questions first asked as text")
+    parser.add_argument("--lines", type=int, default=2, help="with --mix: calls at once for each contender")
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    if options.mix and not options.data:
+        parser.error("--mix needs --data: the sample has too few questions for a day")
+    return options
+
+
+def _show(tables: dict[str, dict[str, Figures]], as_json: object) -> None:
+    if as_json:
+        print(json.dumps(as_json))
         return
-    for name, contenders in results.items():
+    for name, contenders in tables.items():
         print(f"\n{name}{'' if name == 'local' else ' (simulated providers)'}")
         for contender, figures in contenders.items():
             print(f"  {contender:<18}", *(f"{key}={value}" for key, value in figures.items()))
@@ -66,37 +86,33 @@ def main() -> None:
 def hosted(
     profile: Profile, clips: list[Clip], baselines: Baselines, settings: Callable[..., Settings]
 ) -> dict[str, Figures]:
-    """The four contenders' calls run side by side, so each feels the same machine."""
-    names = ["textbook", "recipe", "voice_rag", "voice_rag_repeat"]
-    providers = Simulated(profile, clips, [*names, "first_caller"])
+    """The contenders' calls run side by side, so each feels the same machine."""
+    names = [*DESIGNS, "voice_rag", "voice_rag_repeat"]
+    providers = Simulated(profile, clips, names)
     with (
         Runtime.open(settings(providers.urls["voice_rag"])) as runtime,
-        Runtime.open(settings(providers.urls["first_caller"])) as other,
+        Runtime.open(settings(providers.urls["voice_rag_repeat"])) as other,
     ):
+        other.forget()  # The two share a home, but must not share answers.
 
         async def first_callers() -> None:
             for batch in _calls(clips):
                 await asyncio.gather(*(ask(other, clip.text, aloud=True) for clip in batch))
 
-        def account(shared: Runtime, name: str) -> Runtime:
-            view = copy.copy(shared)
-            view.settings = settings(providers.urls[name])
-            return view
-
-        async def repeat(batch: Sequence[Clip]) -> list[Timed]:
-            return [(await call_product(account(other, "voice_rag_repeat"), [clip]))[0] for clip in batch]
+        async def place(name: str, batch: Sequence[Clip]) -> list[Timed]:
+            if name == "voice_rag":
+                return await _unheard(runtime, batch)
+            if name == "voice_rag_repeat":
+                return [timed for clip in batch for timed in await call_product(other, [clip])]
+            theirs = on_account(runtime, settings(providers.urls[name]))
+            return await call_baseline(baselines, theirs, batch, design=name)
 
         async def contend(name: str) -> list[Timed]:
             await asyncio.sleep(names.index(name))
-            place = {
-                "textbook": partial(call_baseline, baselines, account(runtime, name), recipe=False),
-                "recipe": partial(call_baseline, baselines, account(runtime, name), recipe=True),
-                "voice_rag": partial(_unheard, runtime),
-                "voice_rag_repeat": repeat,
-            }[name]
-            return [timed for batch in _calls(clips) for timed in await place(batch)]
+            return [timed for batch in _calls(clips) for timed in await place(name, batch)]
 
         asyncio.run(first_callers())
+        providers.restart(profile, clips)
         timed = on_threads([partial(contend, name) for name in names], len(names))
     requests = providers.finish()
     floors, needed = zip(*(floor(clip, profile) for clip in clips), strict=True)
@@ -105,9 +121,10 @@ def hosted(
         "prompt_tokens_per_turn": 0,
         "cut_in_rate": 0.0,
     }
-    return {name: _figures(turns, requests[name]) for name, turns in zip(names, timed, strict=True)} | {
-        "floor": percentiles(floors) | ideal
-    }
+    return {
+        name: figures_of(turns, [tokens for _, tokens in requests[name]])
+        for name, turns in zip(names, timed, strict=True)
+    } | {"floor": percentiles(floors) | ideal}
 
 
 def local(clips: list[Clip], baselines: Baselines, settings: Settings) -> dict[str, Figures]:
@@ -115,44 +132,22 @@ def local(clips: list[Clip], baselines: Baselines, settings: Settings) -> dict[s
     timed: dict[str, list[Timed]] = {"textbook": [], "voice_rag": []}
     with Runtime.open(settings) as stock, Runtime.open(settings) as runtime:
         for batch in _calls(clips):
-            timed["textbook"] += asyncio.run(call_baseline(baselines, stock, batch, recipe=False))
+            timed["textbook"] += asyncio.run(call_baseline(baselines, stock, batch, design="textbook"))
             timed["voice_rag"] += asyncio.run(_unheard(runtime, batch))
-    return {name: _figures(turns, []) for name, turns in timed.items()}
+    return {name: figures_of(turns) for name, turns in timed.items()}
 
 
 async def _unheard(runtime: Runtime, clips: Sequence[Clip]) -> list[Timed]:
-    """A small collection's questions come round again, so no stored answer outlives its call."""
-    runtime.answers, runtime.recordings = AnswerStore(), Recordings()
-    return await call_product(runtime, clips)
+    """No stored answer outlives its call, and one reused within the call is counted apart."""
+    paces = runtime.model_health, runtime.interim_lag
+    runtime.forget()
+    runtime.model_health, runtime.interim_lag = paces
+    timed = await call_product(runtime, clips)
+    return [replace(t, kind="reused") if t.turn and t.turn.reused else t for t in timed]
 
 
 def _calls(clips: list[Clip]) -> list[list[Clip]]:
     return [clips[at : at + TURNS_A_CALL] for at in range(0, len(clips), TURNS_A_CALL)]
-
-
-def _figures(timed: list[Timed], requests: list[tuple[str, int]]) -> Figures:
-    turns = [t.turn for t in timed if t.turn]
-    counted = [t for t in timed if turns or not t.judged_unfinished] or timed
-    figures: Figures = percentiles([t.seconds for t in counted]) | {
-        "llm_requests_per_turn": round(len(requests) / len(timed), 2),
-        "prompt_tokens_per_turn": round(sum(tokens for _, tokens in requests) / len(timed)),
-        "cut_in_rate": round(statistics.mean(t.cut_in for t in timed), 3),
-        "turns": len(counted),
-    }
-    if tenths := [t.clip.text for t in timed[TURNS_A_CALL - 1 :: TURNS_A_CALL] if requests]:
-        spent = sum(tokens for asked, tokens in requests if any(same_words(asked, text) for text in tenths))
-        figures["prompt_tokens_tenth_turn"] = round(spent / len(tenths))
-    if apart := [t.seconds for t in timed if t not in counted]:
-        figures |= {"judged_unfinished": len(apart), "judged_unfinished_p50_ms": percentiles(apart)["p50_ms"]}
-    if turns:
-        stages = ("transcript", "search", "llm", "speech")
-        figures["stage_p50_ms"] = {
-            s: round(statistics.median(t.timings_ms.get(s, 0) for t in turns)) for s in stages
-        }
-        figures["declined"] = sum(turn.status != "answered" for turn in turns)
-        figures["reused"] = sum(turn.reused for turn in turns)
-        figures["faults"] = sum(bool(turn.faults) for turn in turns)
-    return figures
 
 
 if __name__ == "__main__":

@@ -16,10 +16,12 @@ from tests.fakes.caller import Caller
 from tests.fakes.clips import Clip
 from voice_agent.call.events import Answered, Event
 from voice_agent.call.session import Call
+from voice_agent.english.phrases import Phrases
 from voice_agent.runtime import Runtime
 
 _NO_REPLY = 15.0
 _BETWEEN_TURNS = 0.5
+_DECLINES = ("The documents don't say", Phrases().not_found)
 _FULL_WAIT = 2.4
 """The framework holds a turn this long only when its detector judges the speech unfinished."""
 
@@ -29,7 +31,10 @@ class Timed:
     clip: Clip
     seconds: float = _NO_REPLY
     cut_in: bool = False
-    judged_unfinished: bool = False
+    kind: str = "no_reply"
+    """`answer`, or why the turn is counted apart, such as `declined`, `offered` or `fallback`."""
+    waited_for_more: bool = False
+    text: str = ""
     turn: Turn | None = None
     gaps: list[float] = field(default_factory=list)
 
@@ -56,15 +61,19 @@ async def call_product(
             call.session, caller, clips, lambda: turns[-1] if turns else None, listens_for, turn_every
         )
         await call.aclose()
+    for reply in timed:
+        if reply.turn and reply.kind == "answer":
+            status = "answer" if reply.turn.status == "answered" else reply.turn.status
+            reply.kind = "fallback" if reply.turn.faults else status
     return timed
 
 
 async def call_baseline(
-    baselines: Baselines, runtime: Runtime, clips: Sequence[Clip], *, recipe: bool
+    baselines: Baselines, runtime: Runtime, clips: Sequence[Clip], *, design: str
 ) -> list[Timed]:
     async with aiohttp.ClientSession() as http, Caller() as caller:
         session, agent = (
-            baselines.hosted(runtime, http, recipe=recipe) if runtime.has_model else baselines.local(runtime)
+            baselines.hosted(runtime, http, design=design) if runtime.has_model else baselines.local(runtime)
         )
         session.input.audio, session.output.audio = caller.microphone, caller.ear
         await session.start(agent, record=False)
@@ -73,6 +82,11 @@ async def call_baseline(
         for part in (session.stt, session.llm, session.tts):
             assert part
             await part.aclose()
+    for reply in timed:
+        if reply.kind == "answer" and reply.text.startswith(_DECLINES):
+            reply.kind = "declined"
+        elif reply.kind == "answer" and reply.waited_for_more and design != "tuned":
+            reply.kind = "judged_unfinished"
     return timed
 
 
@@ -93,18 +107,22 @@ async def _converse(
     for number, clip in enumerate(clips):
         await asyncio.sleep(max(_BETWEEN_TURNS, start + number * turn_every - time.monotonic()))
         caller.listen_afresh()
+        earlier_turn = last_turn()
         ended = await caller.say(clip.pcm)
         timed = Timed(clip, cut_in=caller.first_sound is not None)
         caller.listen_afresh()
         with suppress(TimeoutError):
             await asyncio.wait_for(caller.sound.wait(), _NO_REPLY)
-            timed.seconds = caller.first_sound - ended
-            timed.judged_unfinished = committed[-1] - ended > _FULL_WAIT
+            timed.seconds, timed.kind = caller.first_sound - ended, "answer"
+            timed.waited_for_more = max(committed, default=ended) - ended > _FULL_WAIT
         while session.current_speech:
             if time.monotonic() > ended + timed.seconds + listens_for:
                 await session.interrupt()
             await asyncio.sleep(0.05)
         await asyncio.sleep(0.05)
-        timed.turn, timed.gaps, caller.gaps = last_turn(), caller.gaps, []
+        said = [message.text_content or "" for message in session.history.messages()]
+        timed.text = said[-1].strip() if said else ""
+        timed.turn = last_turn() if last_turn() is not earlier_turn else None
+        timed.gaps, caller.gaps = caller.gaps, []
         results.append(timed)
     return results

@@ -12,7 +12,9 @@ _FRAME_BYTES = int(2 * CALLER_RATE * FRAME_SECONDS)
 
 
 class Caller:
-    """An async context manager. Unless `patient`, it takes in an answer as fast as it comes."""
+    """An async context manager. Unless `patient`, it takes in an answer as fast as it comes, once it has
+    stopped speaking.
+    """
 
     def __init__(self, *, patient=False):
         self.microphone, self.ear = PushedInput(), PacedOutput(self._hear, self._hush if patient else None)
@@ -34,7 +36,11 @@ class Caller:
     async def say(self, pcm):
         """Returns the monotonic time of the last sample."""
         self._saying, self._said = pcm, asyncio.get_running_loop().create_future()
-        return await self._said
+        self.ear.hush = self._hush
+        try:
+            return await self._said
+        finally:
+            self.ear.hush = self._hush if self._patient else None
 
     def listen_afresh(self):
         self.heard.clear()
@@ -48,9 +54,13 @@ class Caller:
             last_sample, last_frame = due + len(pcm) / 2 / CALLER_RATE, pcm and not self._saying
             due += FRAME_SECONDS
             await asyncio.sleep(due - time.monotonic())
-            self.microphone.push(pcm.ljust(_FRAME_BYTES, b"\0"), CALLER_RATE)
+            self.microphone.push(self._pick_up(pcm.ljust(_FRAME_BYTES, b"\0")), CALLER_RATE)
             if last_frame and not self._said.done():
                 self._said.set_result(last_sample)
+
+    def _pick_up(self, pcm):
+        """What the microphone makes of one frame of the caller's voice."""
+        return pcm
 
     def _hush(self):
         """As the page and the console do."""

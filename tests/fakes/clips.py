@@ -18,44 +18,66 @@ class Clip:
     script: tuple[tuple[float, str, str], ...]
     """Seconds into the clip at which a sound ends, the event that it leads to, and the transcript."""
     revised: bool
+    pause: float = 0.0
 
     @property
     def seconds(self):
-        return len(self.pcm) / 2 / CALLER_RATE
+        return _seconds(self.pcm)
 
 
 def record(
-    piper, text, *, pause_after=0, pause=0.4, eager_pause=False, punctuated=True, misheard=None, steady=True
+    piper,
+    text,
+    *,
+    pause_after=0,
+    pause=0.4,
+    eager_pause=False,
+    wrong_end=False,
+    undecided=False,
+    punctuated=True,
+    misheard=None,
+    steady=True,
 ):
-    """`misheard` is the place of a word that only the final transcript has right."""
+    """A pause after `pause_after` words draws an eager end, and with `wrong_end` a final one too.
+
+    Before an `eager_pause` the words are punctuated as if they were whole. The recogniser ends an `undecided`
+    turn only at its timeout. `misheard` is the place of a word that only the final transcript has right.
+    """
     words = text.split()
-    heard = [
-        word.strip(",.?!") if not punctuated or place == len(words) - 1 else word
-        for place, word in enumerate(words)
-    ]
+    heard = [word if punctuated else word.strip(",.?!") for word in words]
     if misheard is not None:
-        heard[misheard] = f"{heard[misheard][:-2]}ing"
-    closing = text[-1] if punctuated and text[-1] in ".?!" else ""
-    pcm, script = b"", []
+        heard[misheard] = f"{heard[misheard].strip(',.?!')[:-2]}ing"
+    closing = text[-1] if text[-1] in ".?!" else ""
+    pcm, script, turn_from = b"", [], 0
     for first, last in ((0, pause_after), (pause_after, len(words))) if pause_after else ((0, len(words)),):
         if first:
             pcm += bytes(2 * int(pause * CALLER_RATE))
-        if first and eager_pause:
-            script.append((len(pcm) / 2 / CALLER_RATE, "turn.resume", ""))
-        start = len(pcm) / 2 / CALLER_RATE
-        pcm += _speech(piper, " ".join(words[first:last]), steady)
-        end = len(pcm) / 2 / CALLER_RATE
+            script.append((_seconds(pcm), "turn.start" if wrong_end else "turn.resume", ""))
+            turn_from = first if wrong_end else 0
+        start, is_last = _seconds(pcm), last == len(words)
+        pcm += speech(piper, " ".join(words[first:last]), steady)
+        end = _seconds(pcm)
         lengths = list(accumulate(len(word) + 1 for word in words[first:last]))
-        sounds_whole = last == len(words) or eager_pause
         for count, length in enumerate(lengths, first + 1):
-            so_far = " ".join(heard[:count]) + (closing if count == last and sounds_whole else "")
+            so_far = " ".join(heard[turn_from:count])
+            if count == last and punctuated and (is_last or eager_pause):
+                so_far = so_far.rstrip(",.?!") + closing
             script.append((start + (end - start) * length / lengths[-1], "turn.update", so_far))
-        if sounds_whole:
+        final = " ".join(words[turn_from:last]).rstrip(",.?!") + closing
+        if is_last and undecided:
+            script.append((end, "timeout", final))
+        else:
             script.append((end, "turn.eager_end", so_far))
-    return Clip(text, pcm, (*script, (end, "turn.end", text)), revised=misheard is not None)
+            if is_last or wrong_end:
+                script.append((end, "turn.end", final))
+    return Clip(text, pcm, tuple(script), revised=misheard is not None, pause=pause if pause_after else 0)
 
 
-def _speech(piper, text, steady):
+def speech(piper, text, steady=True):
     samples = np.frombuffer(resample(piper.speak(text, steady=steady), SPEECH_RATE, CALLER_RATE), np.int16)
     audible = np.flatnonzero(np.abs(samples) > 400)
     return samples[audible[0] : audible[-1] + 1].tobytes()
+
+
+def _seconds(pcm):
+    return len(pcm) / 2 / CALLER_RATE

@@ -33,3 +33,5 @@ PUBLISHED = Profile(0.15, 0.2, 0.3, 0.71, 1.2, 80, 0.19, second_search_rate=0.1)
 DISTANT = Profile(0.4, 0.79, 1.01, 1.25, 2.1, 60, 0.133, second_search_rate=0.1)
 PROMPT = Profile(0.1, 0.2, 0.3, 0.02, 0.03, 2000, 0.01)
 """For tests of behaviour."""
+INSTANT = Profile(0, 0, 0, 1e-6, 1e-6, 1e6, 0)
+"""For turns that are not timed."""
