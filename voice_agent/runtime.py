@@ -13,12 +13,18 @@ from typing import TYPE_CHECKING, Self
 
 import httpx
 
+from ingest.moves import missing_note, missing_places
+from ingest.sync import documents
 from retrieval.errors import RetrievalError
 from retrieval.library import Library, has_documents
+from retrieval.models.embedders import LocalEmbedder
+from retrieval.models.transformer import Vector
 from retrieval.types import Filters
-from telemetry.redaction import mask_logs
+from telemetry.logs import mask_logs
+from telemetry.masking.name_model import load_name_model
 from telemetry.tracing import Tracing
 from voice_agent import gc_tuning
+from voice_agent.checking.asides import AnswerFilter
 from voice_agent.checking.checker import Checker, CheckUnavailable
 from voice_agent.desk.desk import Desk
 from voice_agent.errors import UsageError
@@ -34,12 +40,13 @@ from voice_agent.providers.pace import Pace
 from voice_agent.providers.speech_checks import check_speech
 from voice_agent.sample import UNTIL_INGEST, sample_settings
 from voice_agent.settings import Settings
+from voice_agent.speaking.ahead import RecordingAhead
 from voice_agent.speaking.pacing import pace_words_by_sound
 from voice_agent.speaking.recordings import Recordings
+from voice_agent.turn.answer_store import AnswerStore
 from voice_agent.turn.intents import Triage
 from voice_agent.turn.prompt import trial_prompt
 from voice_agent.turn.query_info import QueryInfo
-from voice_agent.turn.reuse import AnswerStore
 from voice_agent.turn.tools import calculate
 
 if TYPE_CHECKING:
@@ -94,12 +101,13 @@ class Runtime:
 
     def _load(self, *, speech: bool) -> None:
         settings = self.settings
-        mask_logs(settings.secrets, content=settings.trace_content)
+        mask_logs(settings.secrets)
         self.playbooks = self._opened.enter_context(closing(PlaybookSource(settings)))
         with ThreadPoolExecutor() as pool:
             findings = pool.submit(lambda: asyncio.run(self.check_providers(speech=speech)))
             models = pool.submit(SpeechModels.load, settings) if speech else None
             checker = pool.submit(self._load_checker)
+            pool.submit(load_name_model, settings.name_model)
             triage = pool.submit(Triage.load, settings)
             self.using_sample = not (self.places or has_documents(settings))
             self._open_library()
@@ -114,6 +122,11 @@ class Runtime:
         tracing = Tracing.open(settings, settings.home, secrets=settings.secrets)
         self.tracing = self._opened.enter_context(closing(tracing))
         self.desk = self._opened.enter_context(closing(Desk.open(settings, tracing)))
+        self._opened.callback(self.ahead.close)
+        self.answers = AnswerStore(self._embed, lambda: self.desk.answers)
+        self._opened.callback(self.answers.close)
+        if self.has_model:  # Only a model's answers are worth waiting for.
+            self.answers.wait_until_loaded()
 
     def _load_checker(self) -> list[Finding]:
         try:
@@ -135,9 +148,11 @@ class Runtime:
     async def _check_model(self) -> list[Finding]:
         if not self.has_model or self.extensions.llm:
             return []
-        trial = trial_prompt(self.settings.llm_model)
-        finding, self.model_access = await check_model(self.settings, self.tls, trial, [calculate])
-        return [finding]
+        trial = await check_model(self.settings, self.tls, trial_prompt(self.settings.llm_model), [calculate])
+        asides = AnswerFilter()
+        asides.push(trial.reply)
+        self.model_access, self.model_health.reasons_first = trial.access, asides.reasons_first
+        return [trial.finding]
 
     def close(self) -> None:
         self._closed.set()
@@ -154,9 +169,13 @@ class Runtime:
         return bool(self.settings.openai_api_key or self.settings.openai_base_url or self.extensions.llm)
 
     def forget(self) -> None:
-        """Start afresh with what calls pass on to later ones: stored answers, and how providers behave."""
-        self.answers = AnswerStore()
+        """Start afresh with what calls pass on to later ones: stored answers, and how providers behave.
+
+        Answers from here on are kept in memory alone.
+        """
+        self.answers = AnswerStore(self._embed)
         self.recordings = Recordings()
+        self.ahead = RecordingAhead(self.extensions, self.recordings)
         self.model_health = ModelHealth(self.settings.llm_patience)
         self.interim_lag = Pace(guess=0.25)
 
@@ -203,6 +222,12 @@ class Runtime:
             "Traces": self.tracing.description,
         }
         print(*(f"  {stage:<16}{part}" for stage, part in parts.items()), sep="\n", file=sys.stderr)
+        if not (settings.qdrant_url or self.places or self.using_sample):
+            for place in missing_places(documents(settings)):
+                print(missing_note(place), file=sys.stderr)
+
+    def _embed(self, text: str) -> Vector:
+        return LocalEmbedder(Settings.model_fields["embedding_model"].default).question(text)
 
     def _open_library(self, *, own: bool = False) -> None:
         self.library = Library.open(

@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 from pathlib import Path
@@ -23,12 +24,25 @@ def test_the_example_file_changes_nothing():
     assert load(Path("example").read_bytes()) == Settings()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_a_file_reads_the_same_however_it_was_saved(encoding, newline):
     text = f'VOICE_RAG_GREETING="Welcome to the café." {newline}export OPENAI_API_KEY = sk-1 # mine{newline}'
     loaded = load(text.encode(encoding))
     assert (loaded.greeting, loaded.openai_key) == ("Welcome to the café.", "sk-1")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_named_and_never_guessed(encoding):
+    with pytest.raises(UsageError, match="is not UTF-8"):
+        load("VOICE_RAG_PERSONA=a€b".encode(encoding))
+    assert load("VOICE_RAG_PERSONA=a€b").persona == "a€b"
+
+
+def test_loading_leaves_logging_as_it_was():
+    before = dict(vars(logging.Logger)), logging.getLogRecordFactory(), list(logging.lastResort.filters)
+    load("OPENAI_API_KEY=sk-secret")
+    assert (dict(vars(logging.Logger)), logging.getLogRecordFactory(), logging.lastResort.filters) == before
 
 
 def test_the_environment_wins_unless_it_is_empty(monkeypatch):

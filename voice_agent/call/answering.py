@@ -19,10 +19,12 @@ from voice_agent.turn.parts import Model, Parts, Room
 class Answering:
     """Hosted parts belong to the call's event loop, so no two calls share them."""
 
-    def __init__(self, runtime: Runtime, call_id: str, filters: Filters | None, room: Room | None) -> None:
+    def __init__(
+        self, runtime: Runtime, call_id: str, filters: Filters | None, room: Room | None, *, reuses: bool
+    ) -> None:
         self._runtime, self._call_id, self._filters, self._room = runtime, call_id, filters, room
         self._opened = AsyncExitStack()
-        self._speed = 1.0
+        self._speed, self._reuses = 1.0, reuses
         settings, extensions = runtime.settings, runtime.extensions
         self.hosted_speech = HostedSpeech(settings, extensions, runtime.tls)
         self._opened.push_async_callback(self.hosted_speech.aclose)
@@ -49,7 +51,7 @@ class Answering:
             playbook=runtime.playbook,
             library=runtime.library.scoped(self._filters),
             scope=tuple(sorted((self._filters or {}).items())),
-            answers=runtime.answers,
+            answers=runtime.answers if self._reuses else None,
             triage=runtime.triage,
             desk=runtime.desk,
             settings=runtime.settings,
@@ -68,14 +70,17 @@ class Answering:
         speech.speed = self._speed
         return speech
 
-    def learn_from(self, turn: Turn, reply: Reply, *, is_trial: bool) -> None:
+    def learn_from(self, turn: Turn, reply: Reply) -> None:
         """Keeps the pace for this call, and for later calls an answer and its sound."""
         self._speed = reply.speech.speed
-        outcome = reply.outcome
-        if not outcome or turn.faults or is_trial:
+        outcome, runtime = reply.outcome, self._runtime
+        if not outcome or turn.faults:
             return
         if outcome.reusable:
-            self._runtime.answers.keep(outcome.reusable, self._call_id)
+            runtime.answers.keep(outcome.reusable, self._call_id)
+        if outcome.reused and runtime.speech and not reply.speech.stretches:
+            pronunciations, piper = runtime.playbook.pronounce, runtime.speech.piper
+            runtime.ahead.ask_for(outcome.text, pronunciations, runtime.settings, runtime.tls, piper)
         is_personal = outcome.confidential or (turn.checks and not outcome.reusable)
         if not is_personal:
             reply.speech.keep_recording()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from retrieval.types import Filters, Message
-from telemetry.turn import Turn
+from telemetry.turn import LIVE, Turn
 from voice_agent.audio.frames import CALLER_RATE, SPEECH_RATE, read_recording, resample
 from voice_agent.audio.streams import PacedOutput, PushedInput
 from voice_agent.call.events import Answered, Event
@@ -36,7 +36,7 @@ async def ask(
     filters: Filters | None = None,
     spoken: bool = False,
     aloud: bool = False,
-    origin: str | None = None,
+    origin: str = LIVE,
 ) -> Reply:
     """Ask in text, or with a recording played in real time. `spoken` has Piper say a typed question."""
     if isinstance(question, str) and not question.strip():

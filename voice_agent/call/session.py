@@ -5,14 +5,14 @@ import contextlib
 import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import replace
 
 from livekit import rtc
 from livekit.agents import NOT_GIVEN, AgentSession, room_io, utils
 from livekit.agents.voice import SessionConnectOptions, SpeechHandle, TranscriptSynchronizer, io
 
 from retrieval.types import Filters, Message
-from telemetry.summary import LIVE
-from telemetry.turn import Fault, Listening, Turn
+from telemetry.turn import LIVE, Fault, Listening, Turn
 from voice_agent.audio.frames import CALLER_RATE
 from voice_agent.call import events
 from voice_agent.call.agent import DocumentAgent, NoModel
@@ -46,7 +46,7 @@ class Call:
         listens: bool = True,
         echo_warmup: float | None = None,
         room: Room | None = None,
-        origin: str | None = None,
+        origin: str = LIVE,
         longest_minutes: float | None = None,
     ) -> None:
         """`filters` narrow the operator's. It is deaf for its first `echo_warmup` seconds of speech.
@@ -56,7 +56,7 @@ class Call:
         self.id = call_id or utils.shortuuid("call-")
         self.is_leaving = False
         self.last_heard = time.monotonic()
-        self._runtime, self._on_event, self._origin = runtime, on_event, origin or runtime.tracing.origin
+        self._runtime, self._on_event, self._origin = runtime, on_event, origin
         self._longest = 60 * (longest_minutes or runtime.settings.max_call_minutes)
         self._tasks: set[asyncio.Task[None]] = set()
         self._follow_up: asyncio.Task[None] | None = None
@@ -69,7 +69,7 @@ class Call:
         self._closed = asyncio.Event()
         self._synchronizer: TranscriptSynchronizer | None = None
 
-        self._answering = answering = Answering(runtime, self.id, filters, room)
+        self._answering = answering = Answering(runtime, self.id, filters, room, reuses=self._origin == LIVE)
         self._ledger = Ledger(
             lambda conversation: answering.reply(conversation, aloud=self._is_aloud),
             Watchers(self._on_committed, lambda turn: on_event(events.Answering(turn)), self._on_answered),
@@ -230,8 +230,8 @@ class Call:
             self._runtime.tracing.begin(turn)
 
     def _on_answered(self, turn: Turn, reply: Reply) -> None:
-        self._answering.learn_from(turn, reply, is_trial=self._origin != self._runtime.tracing.origin)
-        self._runtime.tracing.record(turn)
+        self._answering.learn_from(turn, reply)
+        self._runtime.tracing.record(replace(turn, origin=self._origin))
         self._on_event(events.Answered(turn))
         if reply.outcome and not self.is_leaving:
             self._act_on(reply.outcome, was_heard=not turn.interrupted)

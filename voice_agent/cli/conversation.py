@@ -72,7 +72,7 @@ async def type_lines(runtime: Runtime) -> None:
     screen.console.print("\nType a question. Ctrl-C hangs up.\n", style="dim")
     try:
         await call.start(greet=False)
-        screen.show(Line("greeting", "assistant", runtime.settings.greeting, final=True))
+        screen.show(Line("greeting", "assistant", runtime.playbook.greeting, final=True))
         while not call.is_leaving:
             if sys.stdin.isatty():
                 screen.console.print(Text.assemble(_SPEAKERS["user"]), end="")

@@ -10,17 +10,20 @@ from retrieval.errors import RetrievalError
 from retrieval.library import Library, has_documents
 from retrieval.models.embedders import LocalEmbedder
 from retrieval.models.reranker import Reranker
+from retrieval.writer import verify_index
 from telemetry.errors import TelemetryError
+from telemetry.masking.name_model import load_name_model
 from telemetry.tracing import Tracing
 from voice_agent.audio.device import NoSoundDevice, sound_device_names
 from voice_agent.checking.checker import Checker
 from voice_agent.errors import VoiceRagError
+from voice_agent.playbook.source import PlaybookSource
 from voice_agent.providers.embedded import SpeechModels
 from voice_agent.providers.failures import Finding
 from voice_agent.runtime import Runtime
 from voice_agent.sample import sample_settings
-from voice_agent.serving.up.livekit_server import PROGRAM
 from voice_agent.serving.tokens import LiveKit
+from voice_agent.serving.up.livekit_server import PROGRAM
 from voice_agent.settings import Settings
 
 
@@ -36,6 +39,7 @@ def diagnose(settings: Settings) -> Iterator[Finding]:
     checks: dict[str, Callable[[Settings], str]] = {
         "Models": check_embedded_models,
         "Documents": _check_index,
+        "Playbook": _check_playbook,
         "LiveKit": _check_livekit,
         "Traces": _check_traces,
         "Sound": lambda _: sound_device_names(),
@@ -55,13 +59,15 @@ def check_embedded_models(settings: Settings) -> str:
     Reranker(search.reranker_model)
     Checker.load(settings)
     names = [speech.whisper.name, speech.piper.name, search.embedding_model, search.reranker_model]
-    names.append(settings.entailment_model)
+    load_name_model(settings.name_model)
+    names += [settings.entailment_model, settings.name_model]
     return ", ".join([*names, "Tesseract" if ocr_folder() else f"but {MISSING}"])
 
 
 def _check_index(settings: Settings) -> str:
     if not has_documents(settings):
         raise _Optional("none yet, so the sample handbook answers: run `voice-rag ingest PATH`.")
+    verify_index(settings)
     with closing(Library.open(settings)) as library:
         evidence = asyncio.run(library.search("What are these documents about?"))
         if evidence.status == "unavailable":
@@ -71,6 +77,13 @@ def _check_index(settings: Settings) -> str:
                 "No document matches VOICE_RAG_FILTER: compare it with `voice-rag docs list`."
             )
         return f"{library.description}, embedded by {settings.embedding_model}"
+
+
+def _check_playbook(settings: Settings) -> str:
+    if not settings.playbook:
+        return "none of your own; set VOICE_RAG_PLAYBOOK to tell the agent what to say"
+    with closing(PlaybookSource(settings)) as source:
+        return f"{settings.playbook}, version {source.current(sample=False).version}"
 
 
 def _check_livekit(settings: Settings) -> str:

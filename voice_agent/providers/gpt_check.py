@@ -5,6 +5,7 @@ import datetime
 import ssl
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 
 import httpx
 from livekit.agents import APIConnectOptions, APIError, APIStatusError, llm
@@ -20,45 +21,59 @@ _NOTICE = datetime.timedelta(days=60)
 _STAND_IN = "the quoting answerer will stand in until it does"
 
 
+@dataclass(frozen=True)
+class Trial:
+    finding: Finding
+    access: Access
+    """The way of asking that this model accepts, which its name does not always tell."""
+    reply: str = ""
+
+
 async def check_model(
     settings: CallSettings, tls: ssl.SSLContext, prompt: llm.ChatContext, tools: Sequence[llm.Tool]
-) -> tuple[Finding, Access]:
-    """Also finds the way of asking that this model accepts, which its name does not always tell."""
+) -> Trial:
     listing = asyncio.create_task(_shutdown_dates(settings, tls))
-    ways = ways_to_ask(settings)
-    first_error = error = await _try(settings, tls, ways[0], prompt, tools)
-    access = ways[0]
-    if first_error and "reasoning" in _message(first_error).lower():
-        for access in ways[1:]:
-            if not (error := await _try(settings, tls, access, prompt, tools)):
+    ways, errors = ways_to_ask(settings), []
+    for access in ways:
+        try:
+            reply = await _reply(settings, tls, access, prompt, tools)
+        except (APIError, TimeoutError) as error:
+            errors.append(error)
+            if "reasoning" not in _message(error).lower():
                 break
-    listed = await listing
-    if first_error and error:
-        return _finding_for(first_error, settings, listed), ways[0]
-    return _shutdown_finding(settings.llm_model, listed.get(settings.llm_model, "")), access
+        else:
+            day = (await listing).get(settings.llm_model, "")
+            return Trial(_shutdown_finding(settings.llm_model, day), access, reply)
+    return Trial(_finding_for(errors[0], settings, await listing), ways[0])
 
 
-async def _try(
+async def _reply(
     settings: CallSettings,
     tls: ssl.SSLContext,
     access: Access,
     prompt: llm.ChatContext,
     tools: Sequence[llm.Tool],
-) -> Exception | None:
+) -> str:
+    """As much as comes in time."""
+    seconds = max(_SECONDS, settings.llm_patience)
+    parts: list[str] = []
     async with AsyncExitStack() as opened:
-        model = chat_model(settings, tls, access, ModelHealth(_SECONDS), opened)
-        options = APIConnectOptions(max_retry=0, timeout=_SECONDS)
+        model = chat_model(settings, tls, access, ModelHealth(seconds), opened)
+        options = APIConnectOptions(max_retry=0, timeout=seconds)
         try:
             async with (
-                asyncio.timeout(max(_SECONDS, settings.llm_patience)),
+                asyncio.timeout(seconds),
                 model.chat(chat_ctx=prompt, tools=list(tools), conn_options=options) as reply,
             ):
                 async for chunk in reply:
-                    if chunk.has_response():
-                        return None
-        except (APIError, TimeoutError) as error:
-            return error
-    return APIStatusError("The reply was empty", status_code=200)
+                    if chunk.delta and chunk.has_response():
+                        parts.append(chunk.delta.content or "")
+        except TimeoutError:
+            if not parts:
+                raise
+    if not parts:
+        raise APIStatusError("The reply was empty", status_code=200)
+    return "".join(parts)
 
 
 async def _shutdown_dates(settings: CallSettings, tls: ssl.SSLContext) -> dict[str, str]:

@@ -63,6 +63,12 @@ class CallSettings(BaseModel):
         default="en_US-ljspeech-medium",
         description="A voice of rhasspy/piper-voices, or the path of an .onnx voice.",
     )
+    recording_budget: int = Field(
+        default=20_000,
+        ge=0,
+        description="Characters a day that a hosted voice may record ahead, for answers that typed callers "
+        "ask for again. 0 turns that off.",
+    )
     silence_seconds: float = Field(
         default=30,
         gt=0,

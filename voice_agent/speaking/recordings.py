@@ -1,18 +1,23 @@
 """The sound of replies that have been spoken, so that the same words need no second synthesis."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from cachetools import LRUCache
 
-_MOST_BYTES = 64 * 2**20
+_MOST_BYTES = 128 * 2**20
+"""Some 45 minutes of speech."""
 
 
 @dataclass(frozen=True)
 class Recording:
     pcm: bytes
     voice: str
+
+
+def key_of(text: str, pronunciations: Mapping[str, str]) -> Hashable:
+    return text, tuple(pronunciations.items())
 
 
 class Recordings:

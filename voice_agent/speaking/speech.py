@@ -1,13 +1,13 @@
 """The words of one reply on their way to the caller, with their sound."""
 
 import time
-from collections.abc import AsyncIterator, Callable, Hashable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 
 from livekit import rtc
 
 from voice_agent.audio.tempo import at_speed
 from voice_agent.speaking.clauses import ClauseSplitter
-from voice_agent.speaking.recordings import Recording, Recordings
+from voice_agent.speaking.recordings import Recording, Recordings, key_of
 from voice_agent.speaking.voice import Synthesis, Voice
 
 
@@ -50,7 +50,7 @@ class Speech:
         if not self._voice:
             return
         synthesis = self._synthesis(self._voice)
-        if is_all and (recording := self._recordings.get(self._key)):
+        if is_all and (recording := self._recordings.get(key_of(self.text, self._pronunciations))):
             synthesis.replay(recording)
             return
         # Only a reply's first clause is cut short to start sooner.
@@ -72,16 +72,18 @@ class Speech:
         return frames if self.speed == 1 else at_speed(frames, self.speed)
 
     def keep_recording(self) -> None:
-        if len(self.stretches) == 1 and (whole := self.stretches[0]).is_whole and whole.characters:
-            self._recordings.keep(self._key, Recording(bytes(whole.pcm), whole.spoken_by))
+        """Only of a whole reply, newly synthesised by the first choice of voice."""
+        if len(self.stretches) != 1:
+            return
+        whole = self.stretches[0]
+        if whole.is_whole and whole.characters and not whole.fell_back:
+            self._recordings.keep(
+                key_of(self.text, self._pronunciations), Recording(bytes(whole.pcm), whole.spoken_by)
+            )
 
     async def aclose(self) -> None:
         for synthesis in (*self.stretches, *self._dropped):
             await synthesis.aclose()
-
-    @property
-    def _key(self) -> Hashable:
-        return self.text, tuple(self._pronunciations.items())
 
     def _synthesis(self, voice: Voice) -> Synthesis:
         if not self._stretch:

@@ -58,7 +58,7 @@ class Synthesis:
         self.spoken_by = ""
         self.characters = 0
         """Sent to a synthesiser."""
-        self.is_whole = False
+        self.is_whole = self.fell_back = False
         self._voice, self._pronunciations, self._on_fallback = voice, pronunciations, on_fallback
         self._clauses: asyncio.Queue[str] = asyncio.Queue()
         self._frames = utils.aio.Chan[rtc.AudioFrame]()
@@ -136,6 +136,7 @@ class Synthesis:
         voice = self._voice
         self.spoken_by = voice.hosted.model if voice.hosted and not piper_spoke else voice.piper.model
         if voice.hosted and piper_spoke:
+            self.fell_back = True
             self._on_fallback(voice.last_failure, voice.piper.model)
 
 

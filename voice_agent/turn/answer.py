@@ -1,13 +1,12 @@
 """One turn, in order: triage, search, reuse, write, check, speak."""
 
 from contextlib import nullcontext
-from dataclasses import replace
 
 from voice_agent.turn import offers, query_info, quoting, triage
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Line, Parts
-from voice_agent.turn.reuse import Answer, key_for
+from voice_agent.turn.reuse import Reuse
 from voice_agent.turn.tool_contract import LONGEST_QUERY
 from voice_agent.turn.writing import Writer
 
@@ -35,28 +34,23 @@ async def answer(conversation: Conversation, parts: Parts, line: Line) -> Outcom
 
 
 async def _from_documents(conversation: Conversation, parts: Parts, line: Line, *, opening: str) -> Outcome:
-    words, circumstances = conversation.words, (parts.scope, parts.playbook.persona, parts.playbook.version)
+    reuse = await Reuse.look_up(conversation, parts)
     async with Writer(parts.model, conversation, parts, line) if parts.model else nullcontext() as writer:
         # Search. Unless a stored answer may serve, GPT is asked before the passages are reranked.
-        early = writer.ask_early if writer and not parts.answers.may_hold(words) else None
-        search = await query_info.search(parts.library, words, conversation.history, preview=early)
+        early = writer.ask_early if writer and not reuse.candidates else None
+        search = await query_info.search(
+            parts.library, conversation.words, conversation.history, preview=early
+        )
         line.note(search)
         evidence = search.evidence
 
         # Reuse.
-        key = None if opening else key_for(conversation.caller_said, evidence, circumstances)
-        if key and (stored := parts.answers.get(key)):
-            source = next((each for each in evidence.passages if each.id == stored.source), None)
-            return Outcome("answered", stored.text, source, reused=stored)
+        if outcome := await reuse.stored_answer(evidence):
+            return outcome.opened_with(opening)
 
         # Write, check and speak. With the index down, only other tools give GPT something to go on.
         if writer and (evidence.status != "unavailable" or writer.has_other_tools):
-            outcome, is_general = await writer.write(search, opening)
+            outcome = await writer.write(search, opening)
         else:
-            outcome, is_general = await quoting.reply(conversation, evidence, parts, line), True
-            outcome = replace(outcome, text=f"{opening} {outcome.text}".strip())
-    if key and is_general and outcome.status == "answered" and not conversation.transcript:
-        return replace(
-            outcome, reusable=Answer(key, outcome.text, outcome.source.id if outcome.source else "")
-        )
-    return outcome
+            outcome = await quoting.reply(conversation, evidence, parts, line)
+    return reuse.offered_to_others(outcome, evidence).opened_with(opening)

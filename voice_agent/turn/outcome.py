@@ -1,12 +1,12 @@
 """What came of a turn. The page, the trace, reuse, evaluation and the next turn all read this."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from retrieval.types import Passage, Topic
 from telemetry.turn import TurnStatus
 from voice_agent.turn.pending import Pending
-from voice_agent.turn.reuse import Answer
+from voice_agent.turn.sameness import Answer
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Outcome:
     model_asked: bool = False
     """GPT ended on a question, so the caller's next words are for GPT, even a bare "yes"."""
 
+    is_general: bool = False
+    """A whole answer from the documents, with no tool, fault or failed check behind it."""
     reusable: Answer | None = None
     """Set when other callers may be given this answer."""
     reused: Answer | None = None
@@ -47,3 +49,6 @@ class Outcome:
     """How fast to speak from this reply on, where 1 is the voice's own pace."""
     follow_up: Callable[[], Awaitable[Outcome | None]] | None = None
     """Run once the reply has been spoken, such as a wait for staff. What it returns is said unprompted."""
+
+    def opened_with(self, sentence: str) -> Outcome:
+        return replace(self, text=f"{sentence} {self.text}") if sentence else self

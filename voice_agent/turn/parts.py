@@ -12,8 +12,8 @@ from voice_agent.desk.desk import Desk
 from voice_agent.playbook.playbook import Playbook
 from voice_agent.providers.hedge import Hedge
 from voice_agent.settings import Settings
+from voice_agent.turn.answer_store import AnswerStore
 from voice_agent.turn.intents import Triage
-from voice_agent.turn.reuse import AnswerStore
 from voice_agent.turn.steps import Step
 
 
@@ -47,7 +47,8 @@ class Parts:
     library: Library
     scope: Hashable
     """The filters that narrow `library` for this call."""
-    answers: AnswerStore
+    answers: AnswerStore | None
+    """None in a trial or an evaluation, which must see what a first caller would."""
     triage: Triage
     desk: Desk
     settings: Settings

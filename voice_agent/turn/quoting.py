@@ -28,5 +28,5 @@ async def _outcome(conversation: Conversation, evidence: Evidence, parts: Parts)
     if evidence.topics:
         return offers.make(evidence.topics, conversation, phrases)
     if quote := await parts.library.quote(conversation.words, evidence, conversation.history):
-        return Outcome("answered", quote.text, quote.passage)
+        return Outcome("answered", quote.text, quote.passage, is_general=True)
     return Outcome("declined", phrases.not_found)

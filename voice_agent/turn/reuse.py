@@ -1,56 +1,53 @@
-"""Answers that one caller's question earned and another caller may be given."""
+"""A turn's dealings with stored answers: it may be given one, or leave one for later callers."""
 
-import re
-import secrets
-import threading
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
-
-from cachetools import TTLCache
+import datetime
+from dataclasses import dataclass, replace
+from typing import Self
 
 from retrieval.types import Evidence
-from voice_agent.english.utterance import content_key, has_caller_detail
-
-_MOST_ANSWERS = 1000
-_LONGEST_KEPT = 24 * 3600
-"""Seconds. An answer may depend on the date, as between two versions of a policy."""
-
-Key = tuple[Hashable, ...]
+from voice_agent.turn.conversation import Conversation
+from voice_agent.turn.outcome import Outcome
+from voice_agent.turn.parts import Parts
+from voice_agent.turn.sameness import Answer, Gist, Key, digest, key_for, may_be_stored
 
 
 @dataclass(frozen=True)
-class Answer:
-    key: Key
-    text: str
-    source: str
-    """The id of the passage that it came from."""
-    id: str = field(default_factory=lambda: secrets.token_hex(16))
+class Reuse:
+    conversation: Conversation
+    parts: Parts
+    gist: Gist | None
+    candidates: list[Answer]
+    """Stored answers to questions like this one. Only the search can tell whether one serves."""
 
+    @classmethod
+    async def look_up(cls, conversation: Conversation, parts: Parts) -> Self:
+        store = parts.answers
+        gist = await store.gist(conversation.words) if store else None
+        return cls(conversation, parts, gist, store.like(gist) if store and gist else [])
 
-def key_for(caller_said: Sequence[str], evidence: Evidence, circumstances: Hashable) -> Key | None:
-    """None where the right answer may depend on this caller, or on what the call has been about."""
-    question = caller_said[-1]
-    if evidence.status != "found" or evidence.used_history or any(map(has_caller_detail, caller_said)):
-        return None
-    if not re.fullmatch(r"[A-Za-z0-9 .,?!'’$%()-]+", question):
-        return None
-    return (content_key(question), evidence.generation, evidence.passages[0].id, circumstances)
+    async def stored_answer(self, evidence: Evidence) -> Outcome | None:
+        store = self.parts.answers
+        key = self._key(evidence) if self.candidates else None
+        if not (store and key and (stored := await store.first_to_serve(self.candidates, key))):
+            return None
+        source = next((each for each in evidence.passages if each.id == stored.source), None)
+        return Outcome("answered", stored.text, source, reused=stored) if source else None
 
+    def offered_to_others(self, outcome: Outcome, evidence: Evidence) -> Outcome:
+        """Marks an answer as reusable if it came from these passages and this question alone."""
+        if not (outcome.is_general and outcome.source) or self.conversation.transcript:
+            return outcome
+        key = self._key(evidence)
+        if not (key and may_be_stored(outcome.text, self.conversation.words, evidence.passages)):
+            return outcome
+        answer = Answer(key, outcome.text, outcome.source.id, is_quote=self.parts.model is None)
+        return replace(outcome, reusable=answer)
 
-class AnswerStore:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._answers: TTLCache[Key, Answer] = TTLCache(_MOST_ANSWERS, _LONGEST_KEPT)
-
-    def get(self, key: Key) -> Answer | None:
-        with self._lock:
-            return self._answers.get(key)
-
-    def may_hold(self, question: str) -> bool:
-        words = content_key(question)
-        with self._lock:
-            return any(key[0] == words for key in self._answers)
-
-    def keep(self, answer: Answer, call_id: str) -> None:
-        with self._lock:
-            self._answers[answer.key] = answer
+    def _key(self, evidence: Evidence) -> Key | None:
+        parts, playbook = self.parts, self.parts.playbook
+        model = parts.model and (parts.model.hedge.model.model, [tool.id for tool in parts.model.tools])
+        # An answer may depend on the date, as between two versions of a policy.
+        circumstances = [parts.scope, parts.settings.filter, playbook.persona, playbook.version, model]
+        circumstances.append(datetime.date.today())
+        said = self.conversation.caller_said
+        return key_for(self.gist, said, evidence, digest(circumstances)) if self.gist else None

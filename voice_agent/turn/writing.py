@@ -57,13 +57,13 @@ class Writer:
         )
         await asyncio.sleep(_REQUEST_LEAVES)
 
-    async def write(self, search: Search, opening: str) -> tuple[Outcome, bool]:
-        """The outcome, and whether it is the model's whole answer from the documents alone."""
+    async def write(self, search: Search, opening: str) -> Outcome:
+        """`opening` is said at once, and is no part of the outcome's text."""
         self._toolbox.searches.append(search)
         if not self._reply:
             self._ask_about(search.evidence)
         if opening:
-            self._say(opening)
+            self._line.say(opening)
         try:
             wants_person = await self._write_rounds()
         except ModelFailed as failure:
@@ -72,10 +72,16 @@ class Writer:
             pass  # The trace has the verdict.
         else:
             if wants_person:
-                return self._then(await triage.hand_over(self._conversation, self._parts, self._line)), False
+                return self._then(await triage.hand_over(self._conversation, self._parts, self._line))
             if self._verdicts:
-                return self._outcome(), not self._toolbox.results
-        return await self._from_documents_instead(), False
+                return replace(self._outcome(), is_general=self._is_general)
+        return await self._from_documents_instead()
+
+    @property
+    def _is_general(self) -> bool:
+        """Only claims that passages support are passed on, so a caller cannot plant words for others."""
+        is_documented = all(verdict.kind == "claim" and verdict.passage for verdict in self._verdicts)
+        return is_documented and not self._toolbox.results
 
     def _ask_about(self, evidence: Evidence) -> None:
         self._line.note(WritingBegan(time.time()))
@@ -181,4 +187,4 @@ class Writer:
         return self._then(instead)
 
     def _then(self, outcome: Outcome) -> Outcome:
-        return replace(outcome, text=" ".join([*self._said, outcome.text]))
+        return replace(outcome, text=" ".join([*self._said, outcome.text]), is_general=False)

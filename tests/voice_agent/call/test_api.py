@@ -1,11 +1,14 @@
 """The documented Python API."""
 
 import json
+import subprocess
+import sys
 
 import pytest
-from livekit.agents import Agent, AgentSession
+from livekit.agents import Agent, AgentSession, RunContext, function_tool
 from livekit.agents.voice.transcription._speaking_rate import SpeakingRateStream
 from livekit.plugins import openai
+from opentelemetry import trace
 
 from tests.fakes.openai import KEY, Call
 from tests.reference import ROOT
@@ -14,6 +17,7 @@ from voice_agent.api import Extensions, UsageError, ask
 from voice_agent.extensions import load_extensions
 from voice_agent.providers.piper import PiperTTS
 from voice_agent.providers.whisper import WhisperSTT
+from voice_agent.sample import HANDBOOK
 
 
 @pytest.mark.parametrize(("amount", "spoken"), [("$312,500", True), ("$321,500", False)])
@@ -62,3 +66,35 @@ def test_a_file_without_extensions_is_named(tmp_path):
 
 def test_livekit_still_paces_transcripts_through_the_method_that_we_replace():
     assert "_spectral_flux" in SpeakingRateStream._compute_speaking_rate.__code__.co_names
+
+
+async def test_the_runtimes_retriever_keeps_to_its_filters(models):
+    (best, *_) = await models.retriever().aretrieve(ESCROW)
+    assert "property taxes" in best.text
+    elsewhere = str(HANDBOOK / "rates-and-fees.md")
+    found = await models.retriever({"source": elsewhere}).aretrieve("How much is the appraisal fee?")
+    assert {node.metadata["source"] for node in found} == {elsewhere}
+
+
+async def test_a_span_that_a_tool_opens_belongs_to_its_turn(runtime_for, providers):
+    opened = []
+
+    @function_tool
+    async def look_up(context: RunContext, reference: str) -> str:
+        """Look up an application."""
+        await context.wait_for_playout()
+        with trace.get_tracer("operator").start_as_current_span("database") as span:
+            opened.append(f"{span.get_span_context().trace_id:032x}")
+        return f"Application {reference} is under review."
+
+    providers.gpt.script = [Call("look_up", '{"reference": "4417"}'), "Application 4417 is under review."]
+    turn = (await ask(runtime_for("OPENAI", extensions=Extensions(tools=[look_up])), "Look up 4417.")).turn
+    assert opened == [turn.trace_id] and turn.answer == "Application 4417 is under review."
+
+
+@pytest.mark.parametrize("name", ["evaluation", "ingest"])
+def test_a_script_that_hides_one_of_our_packages_is_named(tmp_path, name):
+    (tmp_path / f"{name}.py").touch()
+    (tmp_path / "mine.py").write_text("import voice_agent.api")
+    failed = subprocess.run([sys.executable, "mine.py"], capture_output=True, text=True, check=False)
+    assert f"{tmp_path / name}.py hides" in failed.stderr.splitlines()[-1]

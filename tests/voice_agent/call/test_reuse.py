@@ -79,3 +79,32 @@ async def test_new_documents_replace_the_sample_and_a_change_ends_reuse(tmp_path
             first, second = await answer_once_indexed(runtime, fee)
             assert (first.reused, second.reused) == (False, True) and fee in second.answer
             assert {document.source for document in first.documents} == {str(rules)}
+
+
+async def test_a_rewording_skips_the_model_and_typed_answers_are_recorded_ahead(dial, runtime_for, providers):
+    runtime = runtime_for("OPENAI", "CARTESIA")
+    providers.gpt.script = ["The minimum down payment on an FHA loan is 3.5%."]
+    written = (await ask(runtime, FHA)).turn
+    assert (await ask(runtime, "What's the lowest down payment on FHA loans?")).turn.reused
+    await asyncio.to_thread(runtime.ahead.wait)
+    line = await dial(runtime)
+    aloud = await line.type(FHA)
+    assert (aloud.answer, aloud.speech.characters, len(providers.gpt.requests)) == (written.answer, 0, 1)
+    assert line.caller.heard
+
+
+def test_an_answer_survives_a_restart_until_a_thumbs_down(providers, monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.setenv(name, providers.environment[name])
+    question = "How much is the escrow waiver fee nowadays?"
+    with Runtime.open(Settings(), speech=False) as runtime:
+        providers.gpt.script = ["The escrow waiver fee is $300."]
+        first = asyncio.run(ask(runtime, question)).turn
+    with Runtime.open(Settings(), speech=False) as runtime:
+        second = asyncio.run(ask(runtime, question)).turn
+        assert (second.reused, second.answer) == (True, first.answer)
+        assert b"nowadays" not in runtime.desk.answers.get(second.answer_id)[0]
+        assert not asyncio.run(ask(runtime, question, origin="desk")).turn.reused
+        runtime.desk.rate(second.trace_id, False)
+        runtime.desk.flush()
+        assert not asyncio.run(ask(runtime, question)).turn.reused

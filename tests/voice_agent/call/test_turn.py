@@ -131,3 +131,11 @@ async def test_audio_is_recorded_only_when_asked_for(dial, runtime_for):
     assert kept.listening.wav.startswith(b"RIFF") and kept.speech.wav.startswith(b"RIFF")
     usual = await (await dial(runtime_for("CARTESIA"))).ask(ESCROW)
     assert usual.listening.wav is None and usual.speech.wav is None
+
+
+async def test_refused_text_reaches_neither_the_model_nor_the_history(dial, runtime_for, providers):
+    line = await dial(runtime_for("OPENAI"), typed=True)
+    for _ in range(3):
+        await line.type("padding " * 8000)
+    assert (await line.type(ESCROW)).status == "answered"
+    assert "padding" not in str(providers.gpt.requests) and len(str(line.history)) < 10_000

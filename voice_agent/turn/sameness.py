@@ -1,0 +1,115 @@
+"""When two questions are the same, so that one answer serves both."""
+
+import datetime
+import hashlib
+import re
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from retrieval.models.transformer import Vector
+from retrieval.types import Evidence, Passage
+from retrieval.words import terms
+from voice_agent.english.figures import read_figures
+from voice_agent.english.particulars import is_yes_or_no, particulars
+from voice_agent.english.utterance import content_key, has_caller_detail
+
+ALIKE = 0.8
+"""The least cosine between two questions. `benchmarks.latency --mix` set it."""
+_PLAIN_QUESTION = re.compile(r"[A-Za-z0-9 .,?!;:'’\"$€£%&/()-]{1,240}")
+"""Anything else could hold words that the model reads and the embedder does not."""
+
+
+@dataclass(frozen=True)
+class Gist:
+    """A question, with none of its words."""
+
+    vector: Vector = field(compare=False)
+    wording: str
+    """A digest of its content words, in order."""
+    particulars: str
+    """A digest of its figures, names, negation and bounds."""
+
+    @classmethod
+    def of(cls, question: str, vector: Vector) -> Gist:
+        return cls(vector, digest(content_key(question)), digest(sorted(particulars(question))))
+
+    def likeness(self, other: Gist) -> float:
+        if self.wording == other.wording:
+            return 1.0
+        comparable = self.particulars == other.particulars and self.vector.shape == other.vector.shape
+        return float(self.vector @ other.vector) if comparable else 0.0
+
+
+@dataclass(frozen=True)
+class Key:
+    """All that an answer depends on."""
+
+    gist: Gist
+    setting: str
+    """A digest of the index's generation, the best passage, the names asked about, and the circumstances."""
+    terms: frozenset[int]
+    """The question's terms that its best passage uses too."""
+    is_sure: bool
+
+
+@dataclass(frozen=True)
+class Answer:
+    key: Key
+    text: str
+    source: str
+    """The id of the passage that it came from."""
+    is_quote: bool
+    id: str = field(default_factory=lambda: secrets.token_hex(16))
+    day: datetime.date = field(default_factory=datetime.date.today)
+
+
+def digest(parts: Iterable[object]) -> str:
+    return hashlib.sha256(repr(list(parts)).encode()).hexdigest()[:32]
+
+
+def is_plain(question: str) -> bool:
+    return _PLAIN_QUESTION.fullmatch(question) is not None
+
+
+def key_for(gist: Gist, caller_said: list[str], evidence: Evidence, circumstances: str) -> Key | None:
+    """None where the right answer may depend on this caller, or on what the call has been about."""
+    *earlier, question = caller_said
+    if evidence.status != "found" or evidence.used_history or any(map(has_caller_detail, earlier)):
+        return None
+    if _is_personal(question, evidence.passages):
+        return None
+    best = evidence.passages[0]
+    setting = digest([evidence.generation, best.id, sorted(evidence.names), circumstances])
+    return Key(gist, setting, terms(question) & terms(best.titled_text), is_sure=not evidence.topics)
+
+
+def _is_personal(question: str, passages: Iterable[Passage]) -> bool:
+    """Saying "I lost my card" gives no detail of the caller where the passages are about lost cards."""
+    if not has_caller_detail(question):
+        return False
+    has_figure = any(not figure.casual for figure in read_figures(question))
+    return has_figure or not terms(question) <= _terms_of(passages)
+
+
+def may_be_stored(text: str, question: str, passages: Iterable[Passage]) -> bool:
+    """Not if the answer repeats a word that came from the caller alone."""
+    return terms(text) & terms(question) <= _terms_of(passages)
+
+
+def serves(answer: Answer, key: Key) -> bool:
+    stored = answer.key
+    if stored.setting != key.setting:
+        return False
+    if stored.gist.wording == key.gist.wording:
+        return True
+    # A fresh quote costs no more than a stored one.
+    if answer.is_quote or is_yes_or_no(answer.text) or not (stored.is_sure and key.is_sure):
+        return False
+    # Each question using a term of the passage that the other lacks marks a contrast: buy, sell.
+    contrasts = key.terms - stored.terms and stored.terms - key.terms
+    return not contrasts and stored.gist.likeness(key.gist) >= ALIKE
+
+
+def _terms_of(passages: Iterable[Passage]) -> frozenset[int]:
+    return terms("\n".join(passage.titled_text for passage in passages))
