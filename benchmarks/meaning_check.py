@@ -114,10 +114,14 @@ def read_cases(data: Path, half: Half, work: Path) -> Iterator[Case]:
             yield Case(f"{label} rated replies", "", row["reply"], grounds_of(row, passages))
 
 
+def stops(verdicts: list[Verdict]) -> list[bool]:
+    return [bool(each.objection) or (each.provisional and each is verdicts[-1]) for each in verdicts]
+
+
 def show_mistake(case: Case, verdicts: list[Verdict]) -> None:
-    stopped = any(verdict.objection for verdict in verdicts)
-    for sentence, verdict in zip(case.sentences, verdicts, strict=True):
-        if verdict.objection if case.group.startswith("faithful") else not stopped:
+    stopped = any(stops(verdicts))
+    for sentence, verdict, is_stop in zip(case.sentences, verdicts, stops(verdicts), strict=True):
+        if is_stop if case.group.startswith("faithful") else not stopped:
             print(f"{case.group}: {case.grounds.question}\n  {sentence}")
             print(f"  {verdict.kind} {verdict.score:.2f} {verdict.objection} {verdict.evidence[:300]!r}")
 
@@ -132,7 +136,7 @@ def measure(checker: Checker, cases: list[Case], show: bool) -> None:
             marks.append(time.thread_time())
             verdicts.append(check.judge(sentence))
         marks.append(time.thread_time())
-        objections = [bool(verdict.objection) for verdict in verdicts]
+        objections = stops(verdicts)
         stopped[case.group].append(any(objections))
         if case.group == "wrong twins":
             stopped[f"wrong twins, {case.kind}"].append(any(objections))

@@ -1,61 +1,212 @@
 """The check that each sentence of a model's reply passes before it is spoken."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from threading import Lock
+
+from cachetools import cached
 
 from retrieval.types import Passage
-from voice_agent.checking.figures import Support
+from retrieval.versions import date_of, outdated
+from retrieval.words import sentences
+from voice_agent.checking.deeds import judge_deed
+from voice_agent.checking.entailment import EntailmentModel
+from voice_agent.checking.evidence import Statement, Statements, as_prose, statements_of, stems
+from voice_agent.checking.meaning import Meaning
+from voice_agent.checking.quantities import Quantities
+from voice_agent.checking.sums import is_calculation
+from voice_agent.checking.verdict import Grounds, Kind, Verdict
+from voice_agent.english.lexicon import words_of
+from voice_agent.english.numerals import in_digits
+from voice_agent.english.speech_acts import Part, affirmed, as_heard, is_about_the_speaker, parts_of
 from voice_agent.errors import VoiceRagError
 from voice_agent.settings.check import CheckSettings
 
-Kind = Literal["claim", "question", "courtesy", "admission"]
+__all__ = ["CheckUnavailable", "Checker", "Grounds", "Kind", "ReplyCheck", "Verdict"]
+
+_CRISIS_LINES = (
+    "The Suicide and Crisis Lifeline is free and confidential. Its trained counselors are available 24/7, day "
+    "and night, by call, text or chat, to listen and help. Get to a safe place, stay with someone you trust, "
+    "or go to the nearest emergency room. Emergency services can send help right away."
+)
+"""What may be said after a referral to an emergency number, whatever the documents hold."""
+_LINES_REMEMBERED = 8
+_LONGEST_EVIDENCE = 8_000
+"""Characters read of each tool result and of the instructions."""
 
 
 class CheckUnavailable(VoiceRagError):
     """The entailment model cannot be loaded."""
 
 
-@dataclass(frozen=True)
-class Grounds:
-    """All that one reply may rest on."""
+def _current(grounds: Grounds, sentence: str = "") -> list[Passage]:
+    """A superseded passage supports only a sentence that names its year, or speaks of the past."""
+    looks_back = re.search(r"(?i)\b(?:was|were|used to|previous\w*|old|earlier|last year)\b", sentence)
+    return [
+        passage
+        for passage, is_old in zip(
+            grounds.passages, outdated(grounds.question, grounds.passages), strict=True
+        )
+        if not is_old or looks_back or date_of(passage)[:4] in sentence
+    ]
 
-    question: str
-    passages: Sequence[Passage] = ()
-    tool_results: Sequence[str] = ()
-    instructions: str = ""
-    caller_said: Sequence[str] = ()
-    agent_said: Sequence[str] = ()
+
+def _characters(text: str) -> str:
+    """Letters and digits alone, the same whether they are written, spelt out or dictated."""
+    signs = {"dot", "slash", "dash", "at", "underscore"}
+    return "".join(
+        filter(str.isalnum, "".join(word for word in words_of(in_digits(text)) if word not in signs))
+    )
 
 
-@dataclass(frozen=True)
-class Verdict:
-    kind: Kind
-    objection: str = ""
-    figures: tuple[str, ...] = ()
-    evidence: str = ""
-    score: float = 1.0
-    passage: Passage | None = None
+class _Evidence:
+    """The grounds, read once for every sentence that may rest on these passages."""
+
+    def __init__(self, model: EntailmentModel, grounds: Grounds, passages: list[Passage], extra: str) -> None:
+        heard = [*grounds.caller_said[-_LINES_REMEMBERED:], grounds.question]
+        self.tool_results = [
+            as_prose(result)[:_LONGEST_EVIDENCE]
+            for result in grounds.tool_results
+            if not is_calculation(result)
+        ]
+        others = [grounds.instructions[:_LONGEST_EVIDENCE], extra, *grounds.agent_said[-_LINES_REMEMBERED:]]
+        stated = Statements(list(self._statements(grounds.question, passages, others)))
+        about_caller = [
+            as_heard(said) for line in heard for said in sentences(line) if is_about_the_speaker(said)
+        ]
+        with_caller = Statements([*stated.all, *statements_of("\n".join(about_caller))])
+        question = stems(grounds.question)
+        self.words = with_caller.words | stems(" ".join(heard))
+        self.meaning = Meaning(model, with_caller, question, self.words)
+        texts = [
+            f"{each.titled_text}\npage {each.page}" if each.page else each.titled_text for each in passages
+        ]
+        calculations = list(filter(is_calculation, grounds.tool_results))
+        self.quantities = Quantities([*texts, *self.tool_results, *others], stated, heard, calculations)
+
+    def _statements(self, question: str, passages: list[Passage], others: list[str]) -> Iterator[Statement]:
+        for result in self.tool_results:
+            yield from statements_of(result, as_heard(question))
+        for passage in passages:
+            yield from statements_of(passage.text, passage.heading, passage)
+        for text in others:
+            yield from statements_of(text)
 
 
 class ReplyCheck:
-    def __init__(self, grounds: Grounds) -> None:
-        texts = [passage.titled_text for passage in grounds.passages]
-        said = [*grounds.caller_said, *grounds.agent_said, grounds.question]
-        self._support = Support([*texts, *grounds.tool_results, grounds.instructions, *said])
+    """Judges the sentences of one reply, in order."""
+
+    def __init__(self, model: EntailmentModel, grounds: Grounds) -> None:
+        self._model, self._grounds = model, grounds
+        self._spoken: list[str] = []
+        self._crisis_lines = ""
+        self._read: dict[tuple[str, ...], _Evidence] = {}
+        self._evidence_for("")
+
+    def _evidence_for(self, sentence: str) -> _Evidence:
+        passages = _current(self._grounds, sentence)
+        key = (self._crisis_lines, *(passage.id for passage in passages))
+        if key not in self._read:
+            self._read[key] = _Evidence(self._model, self._grounds, passages, self._crisis_lines)
+        return self._read[key]
 
     def judge(self, sentence: str) -> Verdict:
-        if figures := self._support.unsupported(sentence):
-            return Verdict("claim", "the evidence does not state this figure", figures, score=0.0)
-        if "documents don't say" in sentence:
-            return Verdict("admission")
-        return Verdict("question" if sentence.rstrip().endswith("?") else "claim")
+        sentence = " ".join(sentence.split())
+        parts = parts_of(sentence)
+        if any(part.act == "emergency" for part in parts):
+            self._crisis_lines = _CRISIS_LINES
+        verdict = Verdict("claim") if self._is_dictation(sentence) else self._judge(sentence, parts)
+        self._spoken.append(sentence)
+        return verdict
+
+    def _is_dictation(self, sentence: str) -> bool:
+        """Whether `sentence` spells out, or says in groups of digits, something that the agent has said."""
+        spelt = re.sub(r"(?i)^(?:\w+, )?(?:that|it)(?:['’]s| is) (?:spel\w+ )?", "", sentence)
+        characters = _characters(spelt)
+        is_spelt = characters.isdigit() or len(re.findall(r"\b\w\b", spelt)) >= 3
+        return is_spelt and any(characters in _characters(line) for line in self._grounds.agent_said[-3:])
+
+    def _judge(self, sentence: str, parts: list[Part]) -> Verdict:
+        evidence = self._evidence_for(sentence)
+        acts = [part.act for part in parts]
+        claim = _claim_in(parts)
+        is_sum, objection = evidence.quantities.judge(parts, claim, self._spoken)
+        if objection:
+            return objection
+        verdicts = list(self._verdicts(evidence, parts, claim, is_sum))
+        if verdicts:
+            return next((verdict for verdict in verdicts if verdict.objection), verdicts[0])
+        return Verdict(
+            "admission" if "admission" in acts else "question" if "question" in acts else "courtesy"
+        )
+
+    def _verdicts(
+        self, evidence: _Evidence, parts: list[Part], claim: str, is_sum: bool
+    ) -> Iterator[Verdict]:
+        """One for each thing in the sentence that needs support."""
+        if claim:
+            yield evidence.meaning.judge(claim, is_sum=is_sum)
+        for part in parts:
+            if part.act == "deed":
+                yield self._judge_deed(evidence, _as_sentence(part.text))
+        answer = next((part.act for part in parts if part.act in ("yes", "no")), None)
+        affirmation = affirmed(self._grounds.question)
+        if not answer or self._spoken or not _claim_in(parts_of(affirmation)):
+            return
+        if all(part.act in ("yes", "no", "courtesy") for part in parts):
+            yield evidence.meaning.judge_answer(affirmation, agrees=answer == "yes")
+        elif answer == "yes" and evidence.meaning.denies(affirmation):
+            yield evidence.meaning.judge_answer(affirmation, agrees=True)
+
+    def _judge_deed(self, evidence: _Evidence, deed: str) -> Verdict:
+        done_before = [
+            line
+            for line in self._grounds.agent_said
+            if any(p.act == "deed" for s in sentences(line) for p in parts_of(s))
+        ]
+        return judge_deed(self._model, deed, [*evidence.tool_results, *done_before])
+
+
+def _as_sentence(clause: str) -> str:
+    text = re.sub(r"^[\s,;:—–-]*(?:(?:and|but|so|because|though|although) )?", "", clause).rstrip(" ,;")
+    return text[:1].upper() + text[1:] + "." * (text[-1:] not in ".!?:")
+
+
+def _claim_in(parts: list[Part]) -> str:
+    """The sentence from its first claim to its last, without the admissions, deeds and questions between."""
+    places = [at for at, part in enumerate(parts) if part.act == "claim"]
+    if not places:
+        return ""
+    # What follows a claim is more of it, however polite its words: "..., and you can ask again any time".
+    kept = [part.text for part in parts[places[0] :] if part.act not in ("admission", "deed", "question")]
+    return _as_sentence("".join(kept))
 
 
 class Checker:
+    """Safe to share among threads."""
+
+    def __init__(self, model: EntailmentModel) -> None:
+        self._model = model
+
     @classmethod
     def load(cls, settings: CheckSettings) -> Checker:
-        return cls()
+        """Blocks while the model loads, and downloads it on first use."""
+        return _load(settings.entailment_model)
 
     def against(self, grounds: Grounds) -> ReplyCheck:
-        return ReplyCheck(grounds)
+        return ReplyCheck(self._model, grounds)
+
+
+@cached({}, lock=Lock())
+def _load(name: str) -> Checker:
+    try:
+        checker = Checker(EntailmentModel(name))
+        # Compile the patterns now, not while the first caller waits.
+        passage = Passage("", "", None, "Fees", "On May 1, 2026, the fee is $1,250, or 6.5% for thirty days.")
+        checker.against(Grounds("Is it?", [passage])).judge("Yes, it costs at least 6.5% until May 1.")
+    except Exception as error:  # The hub, the tokenizer and ONNX Runtime share no narrower class.
+        raise CheckUnavailable(
+            f"The entailment model {name} cannot be loaded (VOICE_RAG_ENTAILMENT_MODEL): {error}"
+        ) from error
+    return checker

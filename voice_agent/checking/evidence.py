@@ -1,24 +1,30 @@
 """A turn's evidence as single statements, and the ones that bear on a claim."""
 
+import ast
+import json
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
 from retrieval.types import Passage
-from retrieval.words import TABLE_ROW, sentences, terms
+from retrieval.words import TABLE_ROW, fitting, sentences, terms
 from voice_agent.english.lexicon import FUNCTION_WORDS, words_of
 from voice_agent.english.numerals import in_digits
 
 Stems = frozenset[int]
 
 # How much a word counts towards a statement's bearing on a claim, when the claim's own words count 1.
-_IN_HEADING, _IN_QUESTION = 0.6, 0.4
+_IN_HEADING = 0.6
+_IN_QUESTION = 0.4
+_IN_PASSAGE = 0.4
 _LONGEST_STATEMENT_WORDS = 60
-_LONGEST_PREMISE_WORDS = 110
+_LONGEST_PREMISE_WORDS = 100
 _MOST_STATEMENTS = 3
+_NEW_WORDS = 2
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|These|Those|That|This|Each|Both|Otherwise|However|If so|If not)\b"
 )
@@ -56,8 +62,8 @@ def _sentences(text: str) -> Iterator[str]:
             yield from (" ".join(words[at : at + size]) for at in range(0, len(words), size))
 
 
-def statements_of(text: str, passage: Passage | None = None) -> Iterator[Statement]:
-    path = passage.heading if passage else ""
+def statements_of(text: str, path: str = "", passage: Passage | None = None) -> Iterator[Statement]:
+    """`path` is the headings above `text`."""
     heading, context, previous = path.rpartition(" > ")[2], stems(path), ""
     for sentence in _sentences(text):
         lead_in = previous if _LEANS_BACK.match(sentence) else ""
@@ -65,12 +71,28 @@ def statements_of(text: str, passage: Passage | None = None) -> Iterator[Stateme
         previous = sentence
 
 
-def premise_of(statements: Iterable[Statement]) -> str:
-    """The statements as a text for the entailment model, each with what it needs to be understood."""
-    parts = []
-    for each in statements:
-        parts += [each.heading and each.heading.rstrip(".?:") + ":", each.lead_in, each.text]
-    return " ".join(dict.fromkeys(filter(None, parts)))
+def _fields(value: object, name: str = "") -> Iterator[str]:
+    match value:
+        case dict():
+            plain = {key: inner for key, inner in value.items() if not isinstance(inner, dict | list)}
+            row = "; ".join(f"{name} {key}: {inner}".strip() for key, inner in plain.items())
+            yield row and re.sub(r"(?<=[a-z])_(?=[a-z]+(?![\w.]*@))", " ", row).rstrip(".") + "."
+            for key in [key for key in value if key not in plain]:
+                yield from _fields(value[key], key)
+        case list():
+            for inner in value:
+                yield from _fields(inner, name)
+        case _:
+            yield f"{name}: {value}" if name else str(value)
+
+
+def as_prose(tool_result: str) -> str:
+    """A tool's JSON, or the Python dictionary that LiveKit prints, as rows of "name: value"."""
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if tool_result.lstrip().startswith(("{", "[")):
+                return "\n".join(_fields(read(tool_result)))
+    return tool_result
 
 
 class Statements:
@@ -80,6 +102,9 @@ class Statements:
         self.all = statements
         self._holders = Counter(word for each in statements for word in each.words | each.context)
         self.words: Stems = frozenset(self._holders)
+        self._words_of_passage: dict[str | None, set[int]] = defaultdict(set)
+        for each in statements:
+            self._words_of_passage[each.passage and each.passage.id] |= each.words | each.context
 
     def weight(self, words: Iterable[int]) -> float:
         return sum(math.log(1 + (len(self.all) + 1) / (self._holders[word] + 1)) for word in words)
@@ -88,23 +113,52 @@ class Statements:
         in_heading = (words & statement.context) - statement.words
         return self.weight(words & statement.words) + _IN_HEADING * self.weight(in_heading)
 
+    def topicality(self, statement: Statement, question: Stems) -> float:
+        """How much of the question the statement's passage holds."""
+        return self.weight(question & self._words_of_passage[statement.passage and statement.passage.id])
+
     def ranked(self, claim: Stems, question: Stems) -> list[Statement]:
         """Those that share a word with the claim or the question, the nearest first."""
-        scored = [
-            (self._held(each, claim) + _IN_QUESTION * self._held(each, question - claim), each)
+        scores = {
+            each: held + _IN_PASSAGE * self.topicality(each, question)
             for each in self.all
-            if not each.text.endswith("?")
-        ]
-        return [each for score, each in sorted(scored, key=lambda pair: -pair[0]) if score]
+            if (held := self._held(each, claim) + _IN_QUESTION * self._held(each, question))
+            and not each.text.endswith("?")
+        }
+        return sorted(scores, key=lambda each: -scores[each])
 
     def covering(self, claim: Stems, ranked: Sequence[Statement]) -> list[Statement]:
-        """The nearest statement and those that add most of the claim's other words, in reading order."""
-        chosen, left = [ranked[0]], list(ranked[1:])
-        while left and len(chosen) < _MOST_STATEMENTS:
-            missing = claim.difference(*(each.words for each in chosen))
-            following = max(left, key=lambda each: self.weight(missing & each.words))
-            if len(premise_of([*chosen, following]).split()) > _LONGEST_PREMISE_WORDS:
+        """The nearest statement, then each that adds most of the claim's words still missing.
+
+        Given scraps of several passages the model finds anything entailed, so another passage must add more.
+        """
+        chosen = [ranked[0]]
+        while len(chosen) < _MOST_STATEMENTS:
+            missing = claim.difference(*(each.words | each.context for each in chosen))
+            gains = {
+                each: self.weight(added)
+                for each in ranked
+                if len(added := missing & each.words)
+                >= (1 if each.passage is ranked[0].passage else _NEW_WORDS)
+            }
+            if not gains:
                 break
-            chosen.append(following)
-            left.remove(following)
-        return sorted(chosen, key=self.all.index)
+            chosen.append(max(gains, key=gains.__getitem__))
+        return chosen
+
+    def around(self, statement: Statement) -> list[Statement]:
+        """`statement`, then its neighbours in the same passage."""
+        at = self.all.index(statement)
+        beside = (*self.all[at + 1 : at + 2], *self.all[max(0, at - 1) : at])
+        return [statement, *(each for each in beside if each.passage is statement.passage)]
+
+    def premise(self, statements: Iterable[Statement]) -> str:
+        """As many of the statements as the model reads quickly, in order, with what each needs to make sense."""
+        first, *rest = dict.fromkeys(statements)
+        room = _LONGEST_PREMISE_WORDS - len(first.text.split())
+        parts = []
+        for each in sorted(
+            [first, *fitting(rest, room, lambda one: len(one.text.split()))], key=self.all.index
+        ):
+            parts += [each.heading and each.heading.rstrip(".?:") + ":", each.lead_in, each.text]
+        return " ".join(dict.fromkeys(filter(None, parts)))

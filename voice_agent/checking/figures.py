@@ -37,7 +37,7 @@ _IMPLIED = {
     r"free|no (?:cost|fee|charge|down)": "$0",
     r"weekday": "Monday to Friday",
     r"weekend": "Saturday to Sunday",
-    r"24 ?/ ?7": "24 hours, 7 days",
+    r"24 ?/ ?7|(?:all|any) hours?|a?round.the.clock|day (?:and|or) night": "24 hours, 7 days",
 }
 
 _NOT_WORDING = FUNCTION_WORDS | NUMBER_WORDS | {"dollars", "percent", *MONTHS}
@@ -59,7 +59,7 @@ def _statements(text: str) -> dict[frozenset[str], list[str]]:
     return statements
 
 
-def _key(value: Decimal | str, unit: str) -> tuple[Decimal | str, str]:
+def in_base_unit(value: Decimal | str, unit: str) -> tuple[Decimal | str, str]:
     if unit in _CONVERSIONS and isinstance(value, Decimal):
         base, factor = _CONVERSIONS[unit]
         return value * factor, base
@@ -108,7 +108,7 @@ class Support:
         for figure in self._figures:
             self._add(figure)
         for figure in read_figures(implied):
-            self._details[_key(figure.value, figure.unit)].add("")
+            self._details[in_base_unit(figure.value, figure.unit)].add("")
         for day in _weekdays(f"{folded} {implied.casefold()}"):
             self._details[day, "weekday"].add("")
         for month in re.findall(rf"\b(?!may\b)(?:{MONTH})\b", folded):
@@ -119,7 +119,7 @@ class Support:
         return f" {code_parts(self._text)} "
 
     def _add(self, figure: Figure) -> None:
-        self._details[_key(figure.value, figure.unit)].add(figure.detail)
+        self._details[in_base_unit(figure.value, figure.unit)].add(figure.detail)
         value = str(figure.value)
         if isinstance(figure.value, Decimal):
             self._numbers.add(figure.value)
@@ -140,7 +140,7 @@ class Support:
 
     def unsupported(self, clause: str) -> tuple[str, ...]:
         """The figures in `clause` that no source states, as the clause writes them."""
-        figures = read_figures(clause)
+        figures = read_figures(re.sub(r"\b24/7\b", "24 hours, 7 days", clause))
         wrong = [figure for figure in figures if not self._supports(figure)]
         if figures and not wrong:
             wrong = self._misquoted(clause, figures)
@@ -174,7 +174,7 @@ class Support:
 
     def _supports(self, figure: Figure) -> bool:
         value, unit = figure.value, figure.unit
-        details = self._details.get(_key(value, unit), set())
+        details = self._details.get(in_base_unit(value, unit), set())
         in_cell = (value, "cell") in self._details
         bare = in_cell or (value, "bare") in self._details
         if unit == "code" and details:

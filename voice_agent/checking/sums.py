@@ -11,7 +11,7 @@ from voice_agent.english.numerals import DIGITS
 LONGEST_EXPRESSION = 300
 LARGEST_NUMBER = Decimal(10) ** 15
 LONGEST_TERM_YEARS = 50
-RESULT_PREFIX = "Calculated: "
+_RESULT, _REFUSAL = "Calculated: ", "Cannot calculate that: "
 USAGE = (
     "Use numbers, + - * / ^ %, brackets, min, max, round, and payment(amount, yearly rate, years) for a "
     "loan's monthly principal and interest, as in payment(300000, 6.25%, 30)."
@@ -47,7 +47,7 @@ def monthly_payment(amount: Decimal, yearly_rate: Decimal, years: Decimal) -> De
     return amount * rate / (1 - (1 + rate) ** -months) if rate else amount / months
 
 
-def rounded(value: Decimal, places: int) -> Decimal:
+def _rounded(value: Decimal, places: int) -> Decimal:
     return value.quantize(Decimal(10) ** -places, ROUND_HALF_UP)
 
 
@@ -74,9 +74,9 @@ def _call(name: str, arguments: list[ast.expr]) -> Decimal:
         case "payment", [amount, rate, years]:
             return _payment(_value(amount), _yearly_rate(rate), _value(years))
         case "round", [number]:
-            return rounded(_value(number), 0)
+            return _rounded(_value(number), 0)
         case "round", [number, ast.Constant(int(places))] if places <= 6:
-            return rounded(_value(number), places)
+            return _rounded(_value(number), places)
         case "min", [_, _, *_]:
             return min(map(_value, arguments))
         case "max", [_, _, *_]:
@@ -103,12 +103,17 @@ def _value(node: ast.expr) -> Decimal:
     return value
 
 
-def _result(expression: str) -> Decimal:
-    if len(expression) > LONGEST_EXPRESSION:
-        raise _Refused(f"it is longer than {LONGEST_EXPRESSION} characters")
+def _in_python_notation(expression: str) -> str:
     source = expression.casefold()
     for pattern, replacement in _NOTATION:
         source = re.sub(pattern, replacement, source)
+    return source
+
+
+def _result(expression: str) -> Decimal:
+    if len(expression) > LONGEST_EXPRESSION:
+        raise _Refused(f"it is longer than {LONGEST_EXPRESSION} characters")
+    source = _in_python_notation(expression)
     # Python's parser prints warnings about some text that is not arithmetic, such as "1if".
     if not re.fullmatch(r"[a-z\d .,()+*/-]+", source) or re.search(r"[\d.][a-z]", source):
         raise _Refused("it is not arithmetic")
@@ -125,7 +130,17 @@ def calculate(expression: str) -> str:
     try:
         result = _result(expression)
     except _Refused as refusal:
-        return f"Cannot calculate that: {refusal}. {USAGE}"
+        return f"{_REFUSAL}{refusal}. {USAGE}"
     places = 2 if abs(result) >= 100 else 4 if abs(result) >= 1 else 8
-    shown = rounded(result, places).normalize() + 0  # Adding zero turns -0 into 0.
-    return f"{RESULT_PREFIX}{' '.join(expression.split()).rstrip('= ')} = {shown:,f}"
+    shown = _rounded(result, places).normalize() + 0  # Adding zero turns -0 into 0.
+    return f"{_RESULT}{' '.join(expression.split()).rstrip('= ')} = {shown:,f}"
+
+
+def is_calculation(tool_result: str) -> bool:
+    return tool_result.startswith((_RESULT, _REFUSAL))
+
+
+def read_calculation(tool_result: str) -> tuple[list[Decimal], Decimal] | None:
+    """The numbers that went into one of `calculate`'s results, and the number that came out."""
+    numbers = list(map(Decimal, re.findall(r"\d*\.?\d+", _in_python_notation(tool_result))))
+    return (numbers[:-1], numbers[-1]) if numbers and tool_result.startswith(_RESULT) else None

@@ -282,11 +282,15 @@ def _calendar_words(text: str) -> Iterator[Figure]:
         yield Figure(match[1], match.start(1), Decimal("1.5" if match[3] else 1), match[2].casefold())
 
 
-def read_figures(text: str) -> list[Figure]:
-    """Every figure in `text`, in order."""
-    # Emphasis, list numbers and citation marks state nothing.
+def tidied(text: str) -> str:
+    """`text` without emphasis, list numbers and citation marks, which state nothing."""
     text = re.sub(r"(?m)\*+|^[ \t]*\d\d?[.)](?= +\S)|\[[ ^]?\d{1,3}(?:, ?\d{1,3})* ?\]", "", text)
-    text = re.sub(r"[ \xa0\u202f]+|(?<=\w)\n(?=[a-z])", " ", text).replace("‑", "-")
+    return re.sub(r"[ \xa0\u202f]+|(?<=\w)\n(?=[a-z])", " ", text).replace("‑", "-")
+
+
+def read_figures(text: str) -> list[Figure]:
+    """Every figure in `text`, in order. Each `start` is a place in `tidied(text)`."""
+    text = tidied(text)
     figures: list[Figure] = []
     for pattern, read in _SHAPES:
         if matches := list(re.finditer(pattern, text)):

@@ -7,6 +7,6 @@ class CheckSettings(BaseModel):
     model_config = ConfigDict(frozen=True, populate_by_name=True)
 
     entailment_model: str = Field(
-        default="cross-encoder/nli-deberta-v3-xsmall",
+        default="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         description="The model that compares GPT's sentences with evidence: a Hugging Face name or a folder.",
     )

@@ -1,0 +1,35 @@
+"""Whether a tool's result bears out "I've sent that" or "you're approved"."""
+
+import re
+from collections.abc import Sequence
+
+from voice_agent.checking.entailment import EntailmentModel
+from voice_agent.checking.evidence import stems
+from voice_agent.checking.verdict import Verdict
+
+_LIKELY = 0.5
+_PLAUSIBLE = 0.1
+_ACKNOWLEDGES = r"(?i)\b(?:ok|okay|done|success\w*|true|confirmed|completed?)\b"
+_FAILS = r"(?i)\b(?:error|fail\w*|false|unable|cannot|not|no)\b|n't"
+_OWN_DEED = r"(?i)\W*(?:(?:and|so|but) )?(?:I|we|let me|(?:\S+ ){0,2}done\b)\b"
+_SHORT_RESULT_WORDS = 8
+
+
+def judge_deed(model: EntailmentModel, deed: str, results: Sequence[str]) -> Verdict:
+    """`results` are in prose. A bare "ok" bears out what the agent did, but not what the caller now is."""
+    best = Verdict("claim", "no tool result says that this was done", score=0.0)
+    for result in sorted(results, key=lambda each: -len(stems(each) & stems(deed)))[:2]:
+        reading = model.infer(result, deed)
+        is_acknowledged = (
+            len(result.split()) <= _SHORT_RESULT_WORDS
+            and re.search(_ACKNOWLEDGES, result)
+            and re.match(_OWN_DEED, deed)
+        )
+        is_alike = stems(deed) & stems(result) and reading.entailed >= _PLAUSIBLE > reading.contradicted
+        is_bare_done = not stems(deed) - stems("done")
+        if reading.entailed >= _LIKELY or (
+            (is_acknowledged or is_alike or is_bare_done) and not re.search(_FAILS, result)
+        ):
+            return Verdict("claim", evidence=result, score=reading.entailed)
+        best = Verdict("claim", best.objection, evidence=result, score=reading.entailed)
+    return best

@@ -1,0 +1,166 @@
+"""Whether a figure that the evidence does state is said of the right thing, and as the right kind of limit."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
+
+from voice_agent.checking.evidence import Statement, Statements, Stems, stems
+from voice_agent.checking.figures import in_base_unit
+from voice_agent.english.figures import Figure, read_figures, tidied
+from voice_agent.english.polarity import BOUND_WORDS, Bound, bound_between, is_negated
+
+# Set on the tuning half of benchmarks.meaning_check.
+_QUESTION_SHARE = 0.6
+_OWN_WORDS_COUNT = 2.0
+_MARGIN = 1.0
+_MOST_OF_A_CLAIM = 0.5
+
+_GIVES = r"(?i)(?:\b(?:is|are|costs?|lasts?|takes?|needs?|requires?)|['’]s)(?: (?:only|just|about|an?|at least|up to))* [$€£]?$"
+_ABOUT_THE_CALLER = r"(?i)\b(?:your|if|since|because)\b"
+_BOUND_WORDS = stems(BOUND_WORDS)
+_CLAUSE_START = re.compile(r"[;,] | and | but ")
+_CLAUSE_BREAK = re.compile(r"[;,] | (?:and|or|but|while|whereas|with|against|versus|than|not) ")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A figure with what its sentence says of it, leaving out what is said of others of its kind."""
+
+    figure: Figure
+    kind: str
+    words: Stems
+    bound: Bound | None
+    is_the_point: bool
+    """Whether its clause is there to give it, as in "the fee is $5", and not about the caller."""
+
+    def states(self, other: Slot) -> bool:
+        return (
+            in_base_unit(self.figure.value, self.figure.unit)[0]
+            == (in_base_unit(other.figure.value, other.figure.unit)[0])
+        )
+
+
+def _kind(figure: Figure) -> str:
+    """Figures of one kind can be mistaken for each other."""
+    value, unit = in_base_unit(figure.value, figure.unit)
+    if unit in ("second", "month") and isinstance(value, Decimal):
+        return "duration"
+    return "number" if unit in ("bare", "cell", "count") else unit
+
+
+def _cut(text: str, end: int, start: int) -> int:
+    """Where the clause of the figure that ends at `end` gives way to that of the figure at `start`."""
+    breaks = list(_CLAUSE_BREAK.finditer(text, end, max(end, start)))
+    strong = [each for each in breaks if each[0] == "; " or text[each.end() :].startswith(("and ", "but "))]
+    return (strong or breaks)[-1 if not strong else 0].start() if breaks else start
+
+
+@lru_cache(maxsize=4096)
+def slots_in(sentence: str) -> tuple[Slot, ...]:
+    text = tidied(sentence)
+    figures = [each for each in read_figures(text) if not each.casual and each.unit not in ("label", "code")]
+    return tuple(slot for kind in dict.fromkeys(map(_kind, figures)) for slot in _slots(text, figures, kind))
+
+
+def _slots(text: str, figures: list[Figure], kind: str) -> Iterator[Slot]:
+    alike = [each for each in figures if _kind(each) == kind]
+    cuts = [0, *(_cut(text, one.start + 1, other.start) for one, other in pairwise(alike)), len(text)]
+    left_out = _BOUND_WORDS.union(*(stems(each.text) for each in alike))
+    opening = text[: alike[0].start]
+    preamble = opening.removesuffix(_CLAUSE_START.split(opening)[-1])
+    for figure, (start, end) in zip(alike, pairwise(cuts), strict=True):
+        before, after = text[start : figure.start], text[figure.start : end]
+        # In "you wait 4 years for X and 2 years for Y", the second clause borrows the first one's subject.
+        borrowed = preamble if stems(before) - left_out else opening
+        clause = _CLAUSE_START.split(before)[-1]
+        past_unit = after.split()[len(figure.text.lstrip("$€£ ").split()) :]
+        is_the_point = re.search(_GIVES, before) and not re.search(_ABOUT_THE_CALLER, before)
+        yield Slot(
+            figure,
+            kind,
+            stems(f"{borrowed} {text[start:end]}") - left_out,
+            bound_between(clause, " ".join(past_unit)),
+            bool(is_the_point) and not is_negated(before),
+        )
+
+
+@dataclass(frozen=True)
+class Misplaced:
+    figure: str
+    objection: str
+    statement: Statement
+
+
+class Placement:
+    def __init__(self, statements: Statements, question: Stems) -> None:
+        self._statements, self._question = statements, question
+        self._slots = [(slot, each) for each in statements.all for slot in slots_in(each.text)]
+
+    def _fit(self, said: Slot, slot: Slot, statement: Statement) -> float:
+        weight, held = self._statements.weight, slot.words | statement.context
+        asked = weight((self._question - said.words) & held) + self._statements.topicality(
+            statement, self._question
+        )
+        return weight(said.words & held) + _QUESTION_SHARE * asked / 2
+
+    def fault(self, claim: str, results: Set[str], callers: Set[str]) -> Misplaced | None:
+        """The first figure of `claim` that the evidence puts otherwise.
+
+        `results` are those of sums. One of the `callers` own is wrong only where it is given as the fact.
+        """
+        said_slots = slots_in(claim)
+        for said in said_slots:
+            if said.figure.text in results or (said.figure.text in callers and not said.is_the_point):
+                continue
+            alike = sorted(
+                (pair for pair in self._slots if pair[0].kind == said.kind),
+                key=lambda pair: -self._fit(said, *pair),
+            )
+            own = next((pair for pair in alike if pair[0].states(said)), None)
+            if own and self._is_reversed(said, *own):
+                objection = f"the evidence gives this figure as a {own[0].bound}, not a {said.bound}"
+                return Misplaced(said.figure.text, objection, own[1])
+            rival = alike[0] if alike and alike[0] is not own else None
+            is_echo = not own and said.figure.text in callers
+            if rival and (
+                self._covers(said, *rival)
+                if is_echo
+                else own and self._fits_better(said, said_slots, own, rival)
+            ):
+                return Misplaced(
+                    said.figure.text, f"the evidence gives {rival[0].figure.text} for this", rival[1]
+                )
+        return None
+
+    def _covers(self, said: Slot, slot: Slot, statement: Statement) -> bool:
+        known = said.words & self._statements.words
+        held = known & (slot.words | statement.context)
+        return self._statements.weight(held) >= _MOST_OF_A_CLAIM * self._statements.weight(known)
+
+    def _is_reversed(self, said: Slot, slot: Slot, statement: Statement) -> bool:
+        return bool(said.bound and slot.bound and said.bound != slot.bound) and self._covers(
+            said, slot, statement
+        )
+
+    def _fits_better(
+        self, said: Slot, beside: tuple[Slot, ...], own: tuple[Slot, Statement], rival: tuple[Slot, Statement]
+    ) -> bool:
+        """Whether the claim's words single out the rival, and next to none single out the figure's own place."""
+        own_words, rival_words = (slot.words | statement.context for slot, statement in (own, rival))
+        for_own, for_rival = own_words - rival_words, rival_words - own_words
+        weight, topicality = self._statements.weight, self._statements.topicality
+        if topicality(rival[1], self._question) < topicality(own[1], self._question):
+            return False
+        # With several figures of one kind, the question cannot say which is meant.
+        is_alone = sum(each.kind == said.kind for each in beside) == 1
+        asked = self._question - said.words if is_alone else frozenset()
+        if not is_alone and any(each.states(rival[0]) for each in beside) and own[1] is not rival[1]:
+            return False
+
+        def pull(words: Stems) -> float:
+            return weight(said.words & words) + _QUESTION_SHARE * weight(asked & words)
+
+        return pull(for_rival) >= _OWN_WORDS_COUNT * pull(for_own) + _MARGIN and self._covers(said, *rival)
