@@ -19,7 +19,16 @@ from voice_agent.checking.sums import is_calculation
 from voice_agent.checking.verdict import Grounds, Kind, Verdict
 from voice_agent.english.lexicon import words_of
 from voice_agent.english.numerals import in_digits
-from voice_agent.english.speech_acts import Part, affirmed, as_heard, is_about_the_speaker, parts_of
+from voice_agent.english.sentence_parts import (
+    Part,
+    about_the_speaker,
+    affirmed,
+    as_heard,
+    as_sentence,
+    claim_in,
+    declines_language,
+    parts_of,
+)
 from voice_agent.errors import VoiceRagError
 from voice_agent.settings.check import CheckSettings
 
@@ -72,10 +81,10 @@ class _Evidence:
         ]
         others = [grounds.instructions[:_LONGEST_EVIDENCE], extra, *grounds.agent_said[-_LINES_REMEMBERED:]]
         stated = Statements(list(self._statements(grounds.question, passages, others)))
-        about_caller = [
-            as_heard(said) for line in heard for said in sentences(line) if is_about_the_speaker(said)
-        ]
-        with_caller = Statements([*stated.all, *statements_of("\n".join(about_caller))])
+        about_caller = [said for line in heard for said in about_the_speaker(line)]
+        with_caller = Statements(
+            [*stated.all, *(Statement(said, stems(said), is_callers=True) for said in about_caller)]
+        )
         question = stems(grounds.question)
         self.words = with_caller.words | stems(" ".join(heard))
         self.meaning = Meaning(model, with_caller, question, self.words)
@@ -116,7 +125,12 @@ class ReplyCheck:
         parts = parts_of(sentence)
         if any(part.act == "emergency" for part in parts):
             self._crisis_lines = _CRISIS_LINES
-        verdict = Verdict("claim") if self._is_dictation(sentence) else self._judge(sentence, parts)
+        if self._is_dictation(sentence):
+            verdict = Verdict("claim")
+        elif declines_language(sentence, "".join(self._spoken[-1:])):
+            verdict = Verdict("admission")
+        else:
+            verdict = self._judge(sentence, parts)
         self._spoken.append(sentence)
         return verdict
 
@@ -130,8 +144,8 @@ class ReplyCheck:
     def _judge(self, sentence: str, parts: list[Part]) -> Verdict:
         evidence = self._evidence_for(sentence)
         acts = [part.act for part in parts]
-        claim = _claim_in(parts)
-        is_sum, objection = evidence.quantities.judge(parts, claim, self._spoken)
+        claim = claim_in(parts)
+        is_sum, objection = evidence.quantities.judge(sentence, parts, claim, self._spoken)
         if objection:
             return objection
         verdicts = list(self._verdicts(evidence, parts, claim, is_sum))
@@ -149,10 +163,10 @@ class ReplyCheck:
             yield evidence.meaning.judge(claim, is_sum=is_sum)
         for part in parts:
             if part.act == "deed":
-                yield self._judge_deed(evidence, _as_sentence(part.text))
+                yield self._judge_deed(evidence, as_sentence(part.text))
         answer = next((part.act for part in parts if part.act in ("yes", "no")), None)
         affirmation = affirmed(self._grounds.question)
-        if not answer or self._spoken or not _claim_in(parts_of(affirmation)):
+        if not answer or self._spoken or not claim_in(parts_of(affirmation)):
             return
         if all(part.act in ("yes", "no", "courtesy") for part in parts):
             yield evidence.meaning.judge_answer(affirmation, agrees=answer == "yes")
@@ -160,27 +174,10 @@ class ReplyCheck:
             yield evidence.meaning.judge_answer(affirmation, agrees=True)
 
     def _judge_deed(self, evidence: _Evidence, deed: str) -> Verdict:
-        done_before = [
-            line
-            for line in self._grounds.agent_said
-            if any(p.act == "deed" for s in sentences(line) for p in parts_of(s))
-        ]
-        return judge_deed(self._model, deed, [*evidence.tool_results, *done_before])
-
-
-def _as_sentence(clause: str) -> str:
-    text = re.sub(r"^[\s,;:—–-]*(?:(?:and|but|so|because|though|although) )?", "", clause).rstrip(" ,;")
-    return text[:1].upper() + text[1:] + "." * (text[-1:] not in ".!?:")
-
-
-def _claim_in(parts: list[Part]) -> str:
-    """The sentence from its first claim to its last, without the admissions, deeds and questions between."""
-    places = [at for at, part in enumerate(parts) if part.act == "claim"]
-    if not places:
-        return ""
-    # What follows a claim is more of it, however polite its words: "..., and you can ask again any time".
-    kept = [part.text for part in parts[places[0] :] if part.act not in ("admission", "deed", "question")]
-    return _as_sentence("".join(kept))
+        """One that the agent reported earlier in the call may be reported again."""
+        said = (each for line in self._grounds.agent_said[-_LINES_REMEMBERED:] for each in sentences(line))
+        reported = [part.text for sentence in said for part in parts_of(sentence) if part.act == "deed"]
+        return judge_deed(self._model, deed, [*evidence.tool_results, *reported])
 
 
 class Checker:

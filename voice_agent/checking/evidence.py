@@ -15,7 +15,8 @@ from retrieval.words import TABLE_ROW, fitting, sentences, terms
 from voice_agent.english.lexicon import FUNCTION_WORDS, words_of
 from voice_agent.english.numerals import in_digits
 
-Stems = frozenset[int]
+Stems = frozenset[int | str]
+"""Words as hashed stems, and numbers as their digits."""
 
 # How much a word counts towards a statement's bearing on a claim, when the claim's own words count 1.
 _IN_HEADING = 0.6
@@ -32,11 +33,13 @@ _LEANS_BACK = re.compile(
 
 @lru_cache(maxsize=50_000)
 def _stems_of_word(word: str) -> Stems:
+    if word[0].isdigit():
+        return frozenset({word})
     return frozenset() if word in FUNCTION_WORDS else terms(word)
 
 
 def stems(text: str) -> Stems:
-    """The words of `text` that carry meaning, as hashed stems. "Two" and "2" are one word."""
+    """The words of `text` that carry meaning. "Two" and "2" are one word."""
     return frozenset().union(*map(_stems_of_word, words_of(in_digits(text))))
 
 
@@ -52,6 +55,8 @@ class Statement:
     lead_in: str = ""
     """The sentence that it refers back to."""
     passage: Passage | None = None
+    is_callers: bool = False
+    """Whether the caller said it. It then shares the question's words without bearing on the answer."""
 
 
 def _sentences(text: str) -> Iterator[str]:
@@ -95,6 +100,13 @@ def as_prose(tool_result: str) -> str:
     return tool_result
 
 
+def _is_worth_adding(statement: Statement, new_words: Stems, nearest: Statement) -> bool:
+    """Given scraps of several passages the model finds anything entailed, so another passage must add more."""
+    if statement.passage is nearest.passage or statement.is_callers:
+        return bool(new_words)
+    return len(new_words) >= _NEW_WORDS or any(isinstance(word, str) for word in new_words)
+
+
 class Statements:
     """Statements, searched by their words. A word that few of them hold counts for more."""
 
@@ -102,11 +114,11 @@ class Statements:
         self.all = statements
         self._holders = Counter(word for each in statements for word in each.words | each.context)
         self.words: Stems = frozenset(self._holders)
-        self._words_of_passage: dict[str | None, set[int]] = defaultdict(set)
+        self._words_of_passage: dict[str | None, set[int | str]] = defaultdict(set)
         for each in statements:
             self._words_of_passage[each.passage and each.passage.id] |= each.words | each.context
 
-    def weight(self, words: Iterable[int]) -> float:
+    def weight(self, words: Iterable[int | str]) -> float:
         return sum(math.log(1 + (len(self.all) + 1) / (self._holders[word] + 1)) for word in words)
 
     def _held(self, statement: Statement, words: Stems) -> float:
@@ -119,27 +131,30 @@ class Statements:
 
     def ranked(self, claim: Stems, question: Stems) -> list[Statement]:
         """Those that share a word with the claim or the question, the nearest first."""
-        scores = {
-            each: held + _IN_PASSAGE * self.topicality(each, question)
+        bearing = [
+            each
             for each in self.all
-            if (held := self._held(each, claim) + _IN_QUESTION * self._held(each, question))
-            and not each.text.endswith("?")
-        }
-        return sorted(scores, key=lambda each: -scores[each])
+            if not (claim | question).isdisjoint(each.words | each.context) and not each.text.endswith("?")
+        ]
+        return sorted(bearing, key=lambda each: -self._nearness(each, claim, question))
+
+    def _nearness(self, statement: Statement, claim: Stems, question: Stems) -> float:
+        if statement.is_callers:
+            return self._held(statement, claim)
+        asked = _IN_QUESTION * self._held(statement, question) + _IN_PASSAGE * self.topicality(
+            statement, question
+        )
+        return self._held(statement, claim) + asked
 
     def covering(self, claim: Stems, ranked: Sequence[Statement]) -> list[Statement]:
-        """The nearest statement, then each that adds most of the claim's words still missing.
-
-        Given scraps of several passages the model finds anything entailed, so another passage must add more.
-        """
+        """The nearest statement, then each that adds most of the claim's words still missing."""
         chosen = [ranked[0]]
         while len(chosen) < _MOST_STATEMENTS:
             missing = claim.difference(*(each.words | each.context for each in chosen))
             gains = {
-                each: self.weight(added)
+                each: self.weight(missing & each.words)
                 for each in ranked
-                if len(added := missing & each.words)
-                >= (1 if each.passage is ranked[0].passage else _NEW_WORDS)
+                if _is_worth_adding(each, missing & each.words, ranked[0])
             }
             if not gains:
                 break

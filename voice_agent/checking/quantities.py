@@ -13,7 +13,7 @@ from voice_agent.checking.sums import read_calculation
 from voice_agent.checking.verdict import Verdict
 from voice_agent.english.figures import Figure, read_figures
 from voice_agent.english.numerals import read_numerals
-from voice_agent.english.speech_acts import EMERGENCY_NUMBER, Part
+from voice_agent.english.sentence_parts import EMERGENCY_NUMBER, Part
 
 _UNSTATED = "the evidence does not state this figure"
 # A question may name "the 15-year loan" or "your 10-digit number" freely, but no price or number to call.
@@ -55,9 +55,10 @@ class Quantities:
         self._callers = amounts_of(figure for line in heard for figure in read_figures(line))
         self._calculated = _trusted(calculations, [*sources, *heard])
 
-    def judge(self, parts: list[Part], claim: str, spoken: Sequence[str]) -> tuple[bool, Verdict | None]:
+    def judge(
+        self, sentence: str, parts: list[Part], claim: str, spoken: Sequence[str]
+    ) -> tuple[bool, Verdict | None]:
         """Whether the sentence holds a right sum, and any objection. `spoken` is the reply before it."""
-        sentence = "".join(part.text for part in parts)
         if any(part.act == "emergency" for part in parts):
             sentence = re.sub(EMERGENCY_NUMBER, "", sentence)
         figures = read_figures(sentence)

@@ -1,84 +1,100 @@
-"""What each part of the agent's sentence does: states a fact, asks, is polite, admits, or reports a deed.
+"""What one clause of the agent's does: states a fact, is polite, admits a limit, or reports a deed.
 
-A claim is about the world. The other acts are about the call itself: what the agent knows, feels, wants or
-can do. They are told apart by their grammar, and whatever is not recognised is a claim.
+A claim is about the world. The other acts are about the call: what the agent knows, feels, wants or has done.
+They are told apart by grammar, and whatever is not recognised is a claim. Neither sentence embeddings nor the
+entailment model could tell a kind remark from a made-up policy.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
-from voice_agent.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS, word_set, words_of
+from voice_agent.english.lexicon import AUXILIARIES, FUNCTION_WORDS, word_set, words_of
 
 Act = Literal["claim", "deed", "question", "admission", "courtesy", "emergency", "yes", "no"]
 
+# The patterns read the output of `words_of`: lower case, no punctuation, contractions written out.
+LINK = r"(?:(?:and|but|so|or|because|although|though|then|also) )*"
+CONDITION = r"\b(?:if|once|when|whether|unless|until|after|as long as|provided)\b"
+_ADVERB = r"(?:(?:\w+ly|just|also|already|now|still|so|very|quite|always|then|(?:go|gone|went) ahead and) )*+"
 
-@dataclass(frozen=True)
-class Part:
-    act: Act
-    text: str
-    """As written, with the comma or conjunction that joins it to the part before."""
-
-
-# Words about talking, helping and feeling. A clause with no others states nothing about an organisation.
-_SOCIAL = FUNCTION_WORDS | word_set(
-    """hello hi hey goodbye bye welcome please thanks thank sorry apologize apologise apologies apology pardon
-    excuse congratulations congrats condolences sympathy sympathies deepest sincere sincerely oh ah well okay
-    alright right sure certainly absolutely definitely course indeed actually unfortunately fortunately sadly
-    luckily however honestly anyway meanwhile otherwise afraid glad happy pleased pleasure delighted great good
-    fine nice wonderful lovely excellent perfect exciting excited fantastic awesome best better luck news
-    problem worries worry worried worrying trouble bother inconvenience confusion confusing mistake
-    misunderstanding misunderstood patience patient frustrating frustration frustrated stressful stress
-    stressed difficult hard tough rough scary scared upset upsetting awful terrible painful pain overwhelming
-    overwhelmed disappointing anxious concern concerns concerned understandable understand understanding
-    understood appreciate hear heard see know feel feeling feelings felt sound sounds seem seems imagine hope
-    hoping wish matter matters care deserve alone safe support loss going go gone get got getting dealing
-    help helps helped helping helpful assist assistance try trying look looking check checking find figure
-    sort work walk talk talking tell telling told say saying said ask asking asked answer explain clarify
-    repeat slow slowly slower mean meant share sharing listen listening call calling reach reaching let let's
-    letting need needs want like take taking hold hang wait waiting start begin make makes sense come back
-    question questions point thing things situation experience way detail details information summary recap
-    example step steps moment second minute time day today evening morning afternoon weekend rest now again
-    anytime whenever ready here anything something everything else other further more most much lot very
-    really truly completely totally just too all such quick quickly brief short simple bit little few one
-    out up off together yourself myself enjoy rush hurry hesitate always still first third fourth fifth finally lastly additionally next general following
-    """
+# Words about feelings and manners, and then about talking and time, which only go along with those.
+_FEELING = word_set(
+    """hello hi hey goodbye bye welcome thanks thank sorry apologize apologise apologies apology pardon
+    congratulations congrats condolences sympathy sympathies glad happy pleased pleasure delighted nice
+    wonderful lovely exciting excited fantastic awesome luck wishes enjoy worries worried worrying trouble
+    inconvenience confusion confusing mistake misunderstanding patience patient frustrating frustration
+    frustrated stressful stress stressed difficult tough rough scary scared upset upsetting awful
+    terrible painful overwhelming overwhelmed disappointing anxious understandable appreciate feel feeling
+    feelings hope heart breath deserve alone safety loved grief shame brave hesitate bear"""
 )
+_SOCIAL = (
+    FUNCTION_WORDS
+    | _FEELING
+    | word_set(
+        """please excuse deepest sincere sincerely oh ah well okay alright right sure certainly absolutely
+        definitely course indeed actually unfortunately fortunately sadly luckily however honestly anyway
+        meanwhile otherwise afraid great good fine excellent perfect best better news problem worry bother
+        misunderstood concern concerned understand understanding understood hear heard see know felt sound
+        sounds seem seems imagine hoping wish matter matters care support going go goes gone get got getting
+        doing dealing help helps helped helping helpful assist assistance available try trying look looking
+        check checking find figure sort work walk talk talking tell telling told say saying said ask asking
+        asked answer explain clarify repeat slow slowly slower mean meant share sharing listen listening call
+        calling reach reaching let let's letting need needs want like take taking hold hang wait waiting start
+        begin make makes sense come comes back ahead question questions point thing things situation experience
+        way ways options detail details information summary recap example step steps moment time day today
+        evening morning afternoon weekend rest now again anytime whenever ready here anything something someone
+        anyone people everything else other further more most much many lot very really truly completely
+        totally just too all such quick quickly brief short simple bit little few several out up off together
+        yourself myself rush hurry still first second third fourth fifth finally lastly additionally next
+        general following one hard easy fair safe loss"""
+    )
+)
+# No polite form of words excuses a promise.
+_PROMISES = (
+    r"\b(?:(?<!feel )free|waiv\w+|forgiv\w+|refund\w*|reimburs\w+|guarantee\w*|approved|qualify|eligible"
+    r"|allowed|skip|erase|discount\w*|on us|no (?:fees?|charge|cost|penalty|interest))\b"
+)
+_OPEN_MATTER = r"\b(?:whether|if|what|which|how|when|who|about|with|on)\b"
+# "You need to call first" and "We can do that" have only social words, yet they state a policy.
+_POLICY = (
+    r"\b(?:you|we|they) (?:\w+ )?(?:need|must|can|should|have to|do not)\b"
+    r"(?!.* (?:help|ask|me|alone|worry|anything|else|do)\b|$)"
+    r"|^it (?:only )?takes\b|^we can do\b"
+)
+
 _AGREES = r"(?:yes|yeah|yep|correct|exactly|that is (?:right|correct|true)|you are (?:right|correct))"
 _DENIES = r"(?:no|nope|not (?:yet|at all|quite|exactly|really)|(?:i am afraid|unfortunately|sadly) not)"
-_ECHO = (
-    rf"(?:you|it|we|they|there|that) (?:(?:sure|certainly|absolutely) )?(?:{'|'.join(sorted(AUXILIARIES))})"
-)
+_ECHO = rf"(?:you|it|we|they|there|that) {_ADVERB}(?:{'|'.join(sorted(AUXILIARIES))})"
 
-_ADVERB = (
-    r"(?:(?:\w+ly|just|also|already|now|still|so|very|quite|only|always|then|go ahead and|gone ahead and) )*"
-)
 _SOURCES = (
-    r"(?:documents?|documentation|information|handbook|passages?|materials?|sources?|records?|results?|guides?"
-    r"|articles?|search|resources|knowledge base)"
+    r"(?:documents?|documentation|information|handbook|passages?|materials?|sources?|records?|results?"
+    r"|guides?|articles?|search|resources|knowledge base)"
 )
-_SAYS = r"(?:say|mention|cover|specif|includ|contain|provid|list|address|giv|have|stat|explain|show|tell|answer|go)"
+_SAYS = r"(?:say|mention|cover|specif|includ|contain|provid|list|address|giv|stat|explain|show|tell|answer)"
 _ADMISSIONS = (
-    rf"i (?:am |do |did |could |can |have |was |will |would )?{_ADVERB}(?:not|unable|unsure|no)\b"
-    r"(?! (?:think|believe|see why|doubt|recommend|worry|imagine)\b)",
-    rf"(?:\w+ ){{0,3}}{_SOURCES}(?: \w+){{0,4}} (?:do|does|did) not {_ADVERB}{_SAYS}",
+    rf"i {_ADVERB}(?:can|could) {_ADVERB}not (?!believe|imagine|see why)",
+    rf"i (?:am|was|will|would) {_ADVERB}(?:not {_ADVERB}(?:be )?|un)"
+    r"(?:able|sure|certain|aware|allowed|permitted|authori[sz]ed|know|seeing|finding|familiar|equipped)",
+    rf"i {_ADVERB}(?:(?:do|did) {_ADVERB}not {_ADVERB}(?:know|have|see|find|speak|handle)|have (?:no|not))\b",
+    r"i (?:can only|am only able|am able to only|only (?:have|know|speak|answer|handle|help)|wish i)\b",
+    rf"(?:\w+ ){{0,3}}{_SOURCES}(?: \w+){{0,4}} (?:do|does|did) not {_ADVERB}(?:{_SAYS}|have (?!to)|go into)",
     rf"(?:\w+ ){{0,3}}{_SOURCES}(?: \w+){{0,3}} (?:only {_SAYS}|{_SAYS}\w* (?:only|no|nothing)\b)",
-    r"(?:there is|i see|i found|i find) (?:no (?:\w+ )?(?:information|mention|details?)|nothing)\b",
-    r"we do not have (?:\w+ ){0,2}(?:information|details)\b",
-    rf".*\b(?:not|nothing)\b.*\b(?:in|by) (?:the|our|my|these) (?:\w+ )?{_SOURCES}(?: i have)?$",
-    r".*\b(?:outside|beyond|not something|not anything)\b.*\b(?:i|my)\b",
-    r"i (?:can|am able to) only\b|i only (?:have|know|speak|answer|handle|help)\b|i wish i\b",
+    r"(?:(?:there is|i see|i found|we have) no|we do not have) (?:\w+ ){0,2}(?:information|mention|details)\b",
+    r"i (?:see|found) nothing\b",
+    rf".*\b(?:not|nothing)\b.*\b(?:in|by) (?:the|our|my|these) (?:\w+ )?{_SOURCES}(?: i have)?(?: about .*)?$",
+    r"(?:that|this|it) is .*\b(?:outside|beyond|not something|not anything)\b.*\b(?:i|my)\b",
     r"(?:it|that) (?:is not|does not) (?:say|specif|mention|stated|listed|clear)",
 )
-# What the agent can do by talking needs no tool.
+
+# What the agent does by talking needs no tool.
 _TALKING = (
-    r"(?:help|assist|check|look|find|found|search|see|tell|told|sa[iy]|explain|answer|give you|gave you|share|read"
-    r"|repeat|spell|walk|go|talk|speak|slow|try|tried|need|ask|wait|stay|be\b|been|do my|keep (?:it|that)|hear"
-    r"|listen|underst|misund|mishear|mis[sr]|mean|mention|clarif|summar|point|guide|calculat|work|got\b|not\b|hop"
-    r"|think|thought|wonder|guess|assum|sum\b|noted|want|like|love|provide (?:\w+ )?information|review|confus)"
+    r"(?:help|assist|check|look|pull|find|found|search|see|tell|told|sa[iy]|explain|answer|give you|gave you"
+    r"|share|read|repeat|spell|walk|go\b|talk|speak|slow|try|tried|need|ask|wait|stay|be\b|been|do my|doing"
+    r"|keep (?:it|that)|hear|listen|underst|misund|mis[hsr]|mean|mention|clarif|summar|point|guide|calculat"
+    r"|work|not\b|hop|think|thought|wonder|guess|assum|sum\b|noted|want|like|love|review|confus|feel|make sure"
+    r"|break|take a (?:look|moment)|get (?:that|you the)|run the|double check|provide (?:\w+ )?information)"
 )
-_DONE = r"(?:\w+ed|sent|put|set|made|paid|taken|given|done|written|let)"
+_DONE = r"(?:\w+ed|sent|put|set|made|paid|taken|given|done|written|let|got you)"
 _STATUS = (
     r"(?:(?:pre ?)?(?:approved|qualified)|accepted|denied|declined|booked|enrolled|registered|signed up"
     r"|scheduled|confirmed|locked in|set for)"
@@ -86,199 +102,81 @@ _STATUS = (
 _DEEDS = (
     rf"i (?:have )?{_ADVERB}(?!{_TALKING}){_DONE}\b",
     rf"i am {_ADVERB}(?!going to|{_TALKING})\w+ing\b",
-    rf"(?:i will|i am going to|let me) {_ADVERB}+(?!know|{_TALKING})\w+",
+    rf"(?:i will|i am going to|let me) {_ADVERB}(?!know|{_TALKING})\w+",
     rf"we (?:have {_ADVERB}(?!{_TALKING}){_DONE}|{_ADVERB}{_DONE} your?)\b",
     rf"you (?:are|have been) {_ADVERB}(?:all )?{_STATUS}\b|you {_ADVERB}qualify\b(?! (?:by|with)\b)",
-    rf"(?:your|that|it|the) (?:\w+ ){{0,4}}(?:(?:has|have) {_ADVERB}been|(?:is|are) now) {_ADVERB}{_DONE}\b",
+    rf"(?:your|that|it|the) (?:\w+ ){{0,4}}(?:has|have|is) {_ADVERB}been {_ADVERB}{_DONE}\b",
+    rf"your (?:\w+ ){{1,4}}(?:is|are) now {_DONE}\b",
     r"(?:all |it is |that is |consider it )?done$|(?:transferring|connecting) you\b",
 )
-_CONDITION = r"\b(?:if|once|when|whether|unless|until|after|as long as|provided)\b"
+
 _COURTESIES = (
     rf"i (?:am|would be|will be) {_ADVERB}(?:more than )?(?:sorry|glad|happy|pleased|here|able)"
-    r"(?: (?:to|for|about|you|i|if|it)\b(?! (?:hear|say|tell you|report|confirm) (?!you|about|that you|of))|$)",
-    rf"(?:so |very )?(?:sorry|happy|glad|thanks|thank you|congratulations|good luck) (?:to {_TALKING}|for|about|on|with)",
-    rf"i {_ADVERB}(?:apologi[sz]e|appreciate|understand (?:that )?(?:you|how|why|this|your)|hope|know (?:how|this))",
-    rf"(?:i (?:can|could|will|would|am going to)|let me|let's) {_ADVERB}{_TALKING}(?!.* that (?:we|you|the)\b)",
-    r"(?:just |please )*(?:let me know|tell me|give me|(?:say|spell|repeat|confirm|provide|share) (?:your|that))",
-    r"(?:i need|i (?:just|first) need|what i need)\b|if you (?:can |could )?(?:tell|give) me\b",
+    r"(?: (?:to|for|about|you|your|i|if|it|this|that (?:you|i|this|it|happened))\b(?! (?:say|report|confirm))|$)",
+    rf"{_ADVERB}(?:sorry|happy|glad|thanks|thank you|congratulations|(?:good|best of) luck)"
+    rf" (?:to {_TALKING}|for|about|on|with)",
+    rf"i {_ADVERB}(?:apologi[sz]e|appreciate|hope|(?:understand|know|realize) (?:that )?(?:you|how|why|this))",
+    r"i (?:did|do) not (?:quite )?(?:catch|understand|hear|follow|get)\b|i am not an? ",
+    rf"(?:i (?:can|could|will|would|am going to)|let me|let's) {_ADVERB}{_TALKING}"
+    r"(?!\w* (?:you )?(?:that )?(?:the|your|we|it|there)\b(?: \w+){0,3} (?:is|are|will|has|can)\b)",
+    r"i can (?:also )?(?:transfer|connect|put) you\b|i can (?:also )?take (?:a|your) message",
+    r"(?:just |please )*(?:let me know|(?:tell|give|read) me|(?:say|spell|repeat|confirm) (?:your|that))",
+    r"please (?:provide|share)\b|i (?:just |first )?need\b|if you (?:can |could )?(?:tell|give) me\b",
     r"i am (?:an?|the|your|\w+'s) (?:\w+ ){0,4}(?:assistant|ai|agent|program|bot)\b",
     rf"(?:that|this|it) {_ADVERB}(?:sounds|must (?:be|have been|feel)) (?:\w+ ){{0,4}}\w+$",
     r"feel free to (?:ask|call|reach|let|tell)|here (?:is|are) (?:\w+ ){0,8}\w+$",
     r"(?:to|so i can) (?:help|check|look|find|answer|give you)\b(?: \w+){0,5}$",
     r"(?:hello|hi|hey|thanks|thank you|welcome (?:to|back)|good (?:morning|afternoon|evening))(?: \w+){1,3}$",
     r"(?:that|it) depends(?: on (?:\w+ ){0,5}\w+)?$",
+    r"(?:there are|you (?:have|need)) (?:two|three|four|five|six) (?:\w+ )?(?:steps|things|options|ways)$",
 )
+
 # Sending a caller to someone who knows is no claim, so long as it gives no number or address.
 _SOMEONE = r"(?:(?:an?|our|your|the) (?:\w+ ){0,3}?\w+|us|them|they|someone)"
 _PURPOSE = r"(?: (?:directly|for|about|to|with|you|who|if)\b(?: \w+){0,8})?$"
 _REFERRALS = (
     r"(?:please |you (?:\w+ ){1,4}|i (?:would )?(?:recommend|suggest) (?:that )?(?:you )?"
     r"|it (?:is|would be|may be) (?:best|worth|a good idea) (?:to )?)"
-    rf"(?:(?:contact|consult|ask|call)\w*|(?:speak|talk|check|reach|consult)\w* (?:out )?(?:to|with)) {_SOMEONE}"
+    r"(?:(?:contact|consult|ask|call)\w*|(?:speak|talk|check|reach|consult)\w* (?:out )?(?:to|with)) "
+    + _SOMEONE
     + _PURPOSE,
     rf"{_SOMEONE} (?:can|could|will|would|may|should) (?:be (?:able|happy|glad) to )?"
     rf"(?:help|assist|advise|tell|walk|explain|confirm|answer|give you more){_PURPOSE}",
 )
-EMERGENCY_NUMBER = r"(?<![$€£\d.,-])\b(?:9-?8-?8|9-?1-?1|999|112)\b(?![,.-]?\d|%)"
-_EMERGENCY = (
-    rf"(?i)\b(?:call|text|dial|ring|phone|contact|reach|lifeline|line)\w*\b[^.?!]{{0,70}}{EMERGENCY_NUMBER}"
-)
-
-_ASKS = "|".join(sorted((AUXILIARIES - {"be", "been", "being"}) | QUESTION_WORDS))
-# "Did you know that it is free?" tells the caller that it is free.
-_PRESUPPOSES = (
-    r"(?i)\W*(?:(?:did|do) you (?:know|reali[sz]e)(?! (?:wh|how|if|your|the (?:name|number)))|are you aware"
-    r"|have you heard that|since|because|given|now that)\b(?: that\b)?"
-)
-_JOINT = re.compile(
-    r"(?i)(?=[,;:] | ?[—–] ?(?!\d)| - |(?<![,;]) (?:but|because|although|though)\b"
-    r"|(?<![,;]) (?:and|so) (?:I|we|you|your|remember)\b)"
-)
-_LINK = r"(?:(?:and|but|so|or|because|although|though|then|also) )*"
 
 
 def _matches(patterns: tuple[str, ...], words: str) -> bool:
     return any(re.match(pattern, words) for pattern in patterns)
 
 
-def _answer_in(words: str) -> Act | None:
-    """A bare yes or no, whose meaning is in the caller's question."""
-    if re.fullmatch(rf"{_DENIES}|{_ECHO} not", words):
-        return "no"
-    return "yes" if re.fullmatch(rf"{_AGREES}|{_ECHO}", words) else None
-
-
-def _act_of(clause: str, is_conditional: bool) -> Act:
-    words = re.sub(
-        rf"^{_LINK}(?:i am afraid (?!not$)(?:that )?|unfortunately (?!not$))?", "", " ".join(words_of(clause))
-    )
-    if answer := _answer_in(words):
-        return answer
-    if _matches(_ADMISSIONS, words):
-        return "admission"
-    if _matches(_DEEDS, words):
-        is_offer = is_conditional and words.startswith(("i will", "i am going"))
-        return "courtesy" if is_offer else "claim" if is_conditional else "deed"
-    if _matches(_COURTESIES, words) or _is_social(words):
-        return "courtesy"
-    return "courtesy" if _matches(_REFERRALS, words) and not re.search(r"\d|\w[.@/]\w", clause) else "claim"
+def promises(text: str) -> bool:
+    """Whether `text` holds out something of value, as "waived" does and "whether it is waived" does not."""
+    words = " ".join(words_of(text))
+    promise = re.search(_PROMISES, words)
+    return bool(promise) and not re.search(_OPEN_MATTER, words[: promise.start() if promise else 0])
 
 
 def _is_social(words: str) -> bool:
-    # "You need to call first" and "We can do that" are made of such words too, yet they state a policy.
-    policy = r"(?:you|we|they) (?:\w+ )?(?:need|must|can|can not|should|have to|do not (?:take|need))\b(?!.* (?:help|ask|me)\b)"
-    return _SOCIAL.issuperset(words.split()) and not re.match(policy, words)
+    """Only social words, or a word of feeling with at most two others: "Losing a parent is never easy"."""
+    strays = [word for word in words.split() if word not in _SOCIAL]
+    if re.search(_POLICY, words) or any(not word.isalpha() for word in strays):
+        return False
+    return len(strays) <= (0 if _FEELING.isdisjoint(words.split()) else 2)
 
 
-def _opens_question(clause: str) -> bool:
-    return bool(
-        re.match(rf"{_LINK}(?:(?:for|in|on|to|by|with|about) )?(?:{_ASKS})\b", " ".join(words_of(clause)))
-    )
-
-
-def _question_parts(clauses: list[str]) -> Iterator[Part]:
-    """A question runs from its first asking clause. Statements before that are claims like any other."""
-    start = next((n for n, clause in enumerate(clauses) if _opens_question(clause)), None)
-    whole = "".join(clauses)
-    if presupposed := re.match(_PRESUPPOSES, whole):
-        yield Part("claim", "".join(clauses[:start] if start else clauses)[presupposed.end() :].rstrip("?"))
-    elif start is None:
-        # With no asking word it is a fragment, as in "Anything else?", or it checks what the caller said.
-        states = re.search(r"(?i)\b(?:is|are|has|have|will|can|must)\b.*,\s*\w+\?", whole)
-        if states and not re.match(r"(?i)\W*(?:\w+\W+){0,3}you(?:['’]re| \w+)", whole):
-            yield Part("claim", whole.rpartition(",")[0])
-    else:
-        for part in _statement_parts(clauses[:start]):
-            is_sentence = not AUXILIARIES.isdisjoint(words_of(part.text))
-            if part.act != "claim" or (is_sentence and not re.match(rf"(?i)\W*{_CONDITION}", part.text)):
-                yield part
-    yield Part("question", whole if start is None else "".join(clauses[start:]))
-
-
-def _continues(clause: str) -> bool:
-    """Whether this is more of a list or phrase, and no statement of its own."""
-    words = words_of(clause)
-    has_subject = re.match(rf"{_LINK}(?:i|we|you|it|they|there|that|remember)\b", " ".join(words))
-    starts_anew = re.match(r"\W*(?:but|however|so|because|although|though)\b|\s*[;:—–]", clause)
-    return not (has_subject or starts_anew) and AUXILIARIES.isdisjoint(words)
-
-
-def _statement_parts(clauses: list[str]) -> list[Part]:
-    is_conditional = bool(re.search(_CONDITION, "".join(clauses).casefold()))
-    parts: list[Part] = []
-    for clause in clauses:
-        act = _act_of(clause, is_conditional)
-        if act == "claim" and parts and _continues(clause):
-            before = parts[-1]
-            is_statement = len(before.text.split()) > 3
-            is_name = re.fullmatch(r", (?:[A-Z][\w.]* ?){1,2}\W*", clause)
-            if before.act == "admission" and is_statement or (before.act == "courtesy" and is_name):
-                act, clause = before.act, parts.pop().text + clause
-            elif before.act == "courtesy" and is_statement:
-                # "I can help with rates, fees or payments" is an offer. "Ask the team, for a fee" is not.
-                is_offer = re.match(r"(?i)\W*(?:\w+ )?(?:I|let me|tell me|please tell)\b", before.text)
-                act = "courtesy" if is_offer else act
-                clause = parts.pop().text + clause
-        parts.append(Part(act, clause))
-    return parts
-
-
-def parts_of(sentence: str) -> list[Part]:
-    if re.search(_EMERGENCY, sentence):
-        return [Part("emergency", sentence)]
-    clauses = [clause for clause in _JOINT.split(sentence) if clause]
-    if re.search(r"\?\W*$", sentence):
-        return list(_question_parts(clauses))
-    parts = _statement_parts(clauses)
-    # "If you need a form, let me know" and "For your rate, ask your loan officer" state nothing.
-    opening = rf"(?i)\W*(?:{_CONDITION}|(?:for|to|as for|regarding|based on|according to|from|without)\b)"
-    others = [part for part in parts if part.act != "claim" or not re.match(opening, part.text)]
-    if others and others[-1].act in ("courtesy", "admission") and len(others[-1].text.split()) > 2:
-        return others if all(part.act != "claim" for part in others) and others[-1] is parts[-1] else parts
-    return parts
-
-
-_OTHER_PERSON = {
-    "i": "you",
-    "me": "you",
-    "my": "your",
-    "am": "are",
-    "you": "we",
-    "your": "our",
-    "we": "you",
-    "our": "your",
-}
-
-
-def as_heard(said: str) -> str:
-    """The caller's words as the agent would say them back: "my loan" becomes "your loan"."""
-    said = re.sub(r"(?i)\bI['’]m\b", "I am", said)
-    return re.sub(r"[A-Za-z]+", lambda word: _OTHER_PERSON.get(word[0].casefold(), word[0]), said)
-
-
-def is_about_the_speaker(said: str) -> bool:
-    """Whether the caller tells of themselves. What they have heard or believe is no evidence."""
-    is_hearsay = re.search(
-        r"(?i)\b(?:said|says|heard|told|read|saw|think|thought|believe|assume|promised?)\b", said
-    )
-    return bool(re.search(r"(?i)\b(?:i|my|we|our)\b", said)) and not is_hearsay and not _opens_question(said)
-
-
-def affirmed(question: str) -> str:
-    """What a yes to `question` would state, or nothing if it is not that kind of question."""
-    clauses = [clause.strip(" ,;:—–?.") for clause in re.split(r"(?<=[.?!,]) ", question)]
-    tag = r"(?i)(?:(?:is|isn't) (?:that|it|this)(?: (?:right|true|correct|so|ok|okay))?|right|correct)"
-    if len(clauses) > 1 and re.fullmatch(tag, clauses[-1]):
-        return (
-            as_heard(re.sub(r"(?i)^.*\b(?:said|says|heard|told me|read)(?: that)? ", "", clauses[-2])) + "."
-        )
-    for clause in reversed(clauses):
-        inverted = re.match(
-            rf"(?i){_LINK}({'|'.join(sorted(AUXILIARIES))}) ((?:(?:an?|the|my|your|this) )?\S+) (.+)", clause
-        )
-        if inverted:
-            verb, subject, rest = inverted.groups()
-            verb = "" if verb.casefold() in ("do", "does", "did") else f"{verb.casefold()} "
-            return as_heard(f"{subject} {verb}{rest}.")
-    so = re.match(r"(?i)so,? (?!wh|how)(.+)", clauses[-1])
-    return f"{as_heard(so[1])}." if so else ""
+def act_of(clause: str, *, is_conditional: bool = False) -> Act:
+    """`is_conditional` is whether its sentence has an "if" or a "once", under which nothing is yet done."""
+    softener = r"(?:(?:i am afraid(?: that)?|unfortunately) (?!not$))?"
+    words = re.sub(rf"^{LINK}{softener}", "", " ".join(words_of(clause)))
+    if re.fullmatch(rf"{_DENIES}|{_ECHO} not", words):
+        return "no"
+    if re.fullmatch(rf"{_AGREES}|{_ECHO}", words):
+        return "yes"
+    if _matches(_ADMISSIONS, words):
+        return "admission"
+    if _matches(_DEEDS, words) and not is_conditional:
+        return "deed"
+    is_offer = is_conditional and words.startswith(("i will", "i am going"))
+    is_referral = _matches(_REFERRALS, words) and not re.search(r"\d|\w[.@/]\w", clause)
+    is_polite = is_offer or is_referral or _matches(_COURTESIES, words) or _is_social(words)
+    return "courtesy" if is_polite and not promises(clause) else "claim"
