@@ -26,8 +26,8 @@ _PRESUPPOSES = (
 _SETS_THE_SCENE = rf"(?i)\W*(?:{CONDITION}|(?:for|to|as for|regarding|based on|according to|from|without)\b)"
 _WORDS_PER_FUNCTION_WORD = 4
 _OTHER_PERSON = {
-    **{"i": "you", "me": "you", "my": "your", "am": "are"},
-    **{"you": "we", "your": "our", "we": "you", "our": "your"},
+    "i": "you", "me": "you", "my": "your", "am": "are",
+    "you": "we", "your": "our", "we": "you", "our": "your",
 }
 
 
