@@ -111,6 +111,7 @@ def document_routes(runtime: Runtime, intake: Intake) -> web.RouteTableDef:
         if intake.is_reading(name):
             raise web.HTTPConflict(text="It is being read just now. Stop that first.")
         await to_thread(remove, name)
+        intake.clear(name)
         return web.Response(status=204)
 
     @routes.put("/api/uploads")

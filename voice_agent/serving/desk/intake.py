@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ from voice_agent.settings.desk import FOLDER
 MOST_WAITING = 200
 MOST_FINISHED = 50
 MOST_PROBLEMS = 5
+SUCCESS_SHOWN_SECONDS = 120
 SCHEDULE_SECONDS = 60.0
 ABANDONED_SECONDS = 86_400
 _INDEXED = ("added", "updated", "unchanged")
@@ -36,6 +38,7 @@ class Task:
     state: Literal["queued", "running", "done", "failed"] = "queued"
     counts: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    shown_until: float = math.inf
 
     @property
     def finished(self) -> bool:
@@ -49,6 +52,8 @@ class Task:
         self.state = "done" if any(status in self.counts for status in _INDEXED) else "failed"
         if self.state == "failed" and not self.problems:
             self.problems = ["Nothing to read was found."]
+        if not self.problems:
+            self.shown_until = time.time() + SUCCESS_SHOWN_SECONDS
 
 
 class Intake:
@@ -71,11 +76,15 @@ class Intake:
     def add(self, target: str, received: Path | None = None) -> None:
         if self.is_reading(target) and not received:
             return
+        self.clear(target)
+        self._tasks.append(Task(next(self._ids), target, received))
+        self._added.set()
+
+    def clear(self, target: str) -> None:
+        """Drops earlier results for a target, and the oldest of the rest."""
         finished = [task for task in self._tasks if task.finished]
         stale = [task for task in finished if task.target == target] + finished[:-MOST_FINISHED]
         self._tasks = [task for task in self._tasks if task not in stale]
-        self._tasks.append(Task(next(self._ids), target, received))
-        self._added.set()
 
     def dismiss(self, task_id: int) -> None:
         """Stops a task if it is under way, and takes it off the list."""
@@ -99,6 +108,7 @@ class Intake:
                 "problems": task.problems,
             }
             for task in self._tasks
+            if task.shown_until > time.time()
         ]
 
     async def keep_reading(self) -> None:

@@ -26,7 +26,7 @@ export function size(bytes) {
 }
 
 export function fileName(source) {
-  return /^https?:\/\//i.test(source) ? source.replace(/^https?:\/\//i, "") : source.split(/[\\/]/).at(-1);
+  return /^https?:\/\//i.test(source) ? source.replace(/^https?:\/\/|\/$/gi, "") : source.split(/[\\/]/).at(-1);
 }
 
 const STYLES = {

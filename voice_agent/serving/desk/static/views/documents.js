@@ -35,7 +35,7 @@ export function documents(root) {
     ({ limits } = listing);
     title.textContent = listing.total ? counted(listing.total, "document") : "Documents";
     fill(notes, listing.sample && h("div.note", icon("file"), h("p", "These are the sample’s documents. The first one that you add replaces them all.")));
-    fill(sites, listing.sites.map((site) => siteCard(site, changed)));
+    fill(sites, listing.sites.length > 0 && h("div.title", h("h2", counted(listing.sites.length, "website"))), listing.sites.map((site) => siteCard(site, changed)));
     if (listing.documents.length) return [h("ul.card.files", listing.documents.map((each) => fileRow(each, changed))), listing.more && showMore(wanted, load)];
     return listing.total ? state("search", "No documents match", "Try another name.") : state("file", "No documents yet", "Upload a file or add a website, and the agent can answer from it.");
   }
