@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from ingest import limits
 from ingest.speakable.marks import without_marks
 
-# Soft hyphens, zero-width marks, control codes and the private-use glyphs of symbol fonts say nothing aloud.
-_SILENT = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufff9-\ufffd\ud800-\udfff\ue000-\uf8ff]")
+# Soft hyphens, zero-width marks, control and colour codes, and the private-use glyphs of symbol fonts.
+_SILENT = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufff9-\ufffd\ud800-\udfff\ue000-\uf8ff]"
+)
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 TITLE = -1

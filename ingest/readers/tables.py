@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice, repeat
+from itertools import accumulate, chain, groupby, islice, repeat
 
 from ingest import limits
 from ingest.document import Block, tidy
@@ -112,13 +112,13 @@ def _are_units(rows: Sequence[Row]) -> bool:
     if len(rows) < 2 or not any(rows[0][1:]) or not _UNITS_LABEL.fullmatch(rows[0][0]):
         return False
     columns = list(zip(*rows[:3], strict=False))[1:]
-    given = [(unit, below) for unit, *below in columns if unit]
+    given = [(unit, below) for unit, *below in columns if unit.strip("-–—")]
     are_words = not any(_BLANK_WORD.fullmatch(unit) or is_figure(unit) or len(unit) > 20 for unit, _ in given)
     return are_words and any(all(map(is_figure, below)) for _, below in given)
 
 
 def _with_unit(cell: str, unit: str) -> str:
-    unit = unit.strip("()[] ").removeprefix("in ")
+    unit = unit.strip("()[] -–—").removeprefix("in ")
     if not unit or not _BARE_NUMBER.fullmatch(cell):
         return cell
     if unit[0] in "$€£":
@@ -159,11 +159,19 @@ def grid_blocks(rows: Iterable[Row], page: int | None = None, marked: bool = Fal
         yield from (Block(" ".join(row), page) for row in chain(top, filled))
         return
     start = next(at for at, row in enumerate(top) if _may_head(row, widest))
-    yield from (Block(" ".join(row), page) for row in top[:start])
-    header: Row = ()
+    above, header = top[:start], list[str]()
     if is_header(top[start:], marked):
         header, start = top[start], start + 1
+        if above and _width(above[-1]) > 1 and len({*filter(None, header)}) < _width(header):
+            header = _grouped(above.pop(), header)
+    yield from (Block(" ".join(row), page) for row in above)
     yield from row_blocks(header, chain(top[start:], filled), page)
+
+
+def _grouped(groups: Row, names: Row) -> list[str]:
+    """Names that repeat are told apart by the row above them: "Rate Min", "Rate Max", "Fee Min"."""
+    spread = accumulate(chain(groups, repeat("")), lambda left, group: group or left)
+    return [f"{group} {name}".strip() for name, group in zip(names, spread, strict=False)]
 
 
 def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:

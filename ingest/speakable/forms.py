@@ -19,7 +19,7 @@ _TICKED = re.compile(r"[☑🗹🗷⊠]|(?<!\S)\[[xX✓✔]](?!\S)")
 _OPTION = re.compile(f"([{UNTICKED}{TICKED}])")
 _BLANK = re.compile(r"(?<![^\W_])_{3,}|_{4}|_/_|\.{8}\s*$|: [$€£%]\.?$")
 _BARE_SIGN = re.compile(r"[-+=(@ ]*[$€£%#][ .)]*|(?i:yes ?/ ?no)(?: \(.*)?")
-_EMPTY_LABELS = re.compile(r"(?:[A-Z][^:.?]{1,25}: ?){2,}")
+_EMPTY_LABELS = re.compile(r"(?:[A-Z][A-Za-z]+(?: [A-Za-z#]+){0,2}: ?){2,}")
 _ASKS_TO_MARK = re.compile(
     r"(?:Please )?(?:(?:check|tick|circle|mark) (?:only )?(?:one\b|all that|the (?:\w+ )?box|yes)"
     r"|(?:select|choose) (?:one[:.]|all that)|fill in the blanks)",
@@ -106,7 +106,7 @@ def _statements(blocks: Sequence[Block]) -> Iterator[Block]:
             yield block
         elif _ASKS_TO_MARK.match(block.text) and block.text.endswith(":"):
             continue
-        elif not _EMPTY_LABELS.fullmatch(block.text[:200]) and (text := filled_in(block.text)):
+        elif not _EMPTY_LABELS.fullmatch(block.text) and (text := filled_in(block.text)):
             yield block if text == block.text else replace(block, text=text)
 
 

@@ -164,6 +164,7 @@ class FolderShelf:
         if catalog.store and not _is_whole(shard):
             raise UnreadableIndexError(DAMAGED)
         if catalog.store and not _sizes_file(shard).exists():
+            _require_space(self._shards)  # On a full disk a sound shard fails to load too.
             self._open(catalog)
 
     def open(self) -> Snapshot:

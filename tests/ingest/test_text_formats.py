@@ -118,11 +118,17 @@ def test_a_second_table_in_a_sheet_has_its_own_columns():
         ("a.csv", "```csv\nLoan,Rate,Term\nFHA,5%,30 years\n```\n"),
         ("a.md", "```csv\nLoan,Rate,Term\nFHA,5%,30 years\n```\n"),
         ("a.csv", "Loan,Rate,Term\n,%,years\nFHA,5,30\n"),
+        ("a.csv", "Loan,Rate,Term\n-,-,years\nFHA,5%,30\n"),
         ("a.md", "|Loan|Rate|Term|\n|-|-|-|\n|Unit|(%)|in years|\n|FHA|5|30|"),
     ],
 )
 def test_a_fence_or_a_row_of_units_is_no_row(name, text):
     assert lines_of(write(name, text)) == ["Loan: FHA; Rate: 5%; Term: 30 years."]
+
+
+def test_repeated_column_names_take_the_name_of_their_group():
+    lines = lines_of(write("a.csv", ",Rate,,Fee,\nLoan,Min,Max,Min,Max\nFHA,5%,6%,$1,$2\n"))
+    assert lines == ["Loan: FHA; Rate Min: 5%; Rate Max: 6%; Fee Min: $1; Fee Max: $2."]
 
 
 def test_a_table_whose_names_run_down_its_side_is_read_by_columns():

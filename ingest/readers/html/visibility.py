@@ -37,6 +37,7 @@ _SHOWN_AT_SOME_WIDTH = re.compile(r"\b(?:d-\w\w+-|\w+:)(?:block|flex|grid|inline
 _FOLDING_CLASS = re.compile(r"accordion|collaps|faq|\btabs?\b|tab-?(?:pane|content)", re.IGNORECASE)
 _ZERO = re.compile(r"0(?:\.0+)?(?:px|pt|r?em|%)?")
 _OFF_SCREEN = re.compile(r"-\d{3,}(?:px|em)")
+_BESIDE_PICTURE = "(. | ..)/preceding-sibling::*[1][self::img or self::video or self::picture]"
 _CONTROLS = "//@aria-controls | //@data-target | //@data-bs-target | //a/@href[starts-with(., '#')]"
 
 
@@ -122,8 +123,8 @@ def _is_folded(element: HtmlElement, controlled: set[str]) -> bool:
 
 
 def _is_camouflaged(element: HtmlElement, styles: dict[HtmlElement, Style]) -> bool:
-    """Whether its text has the colour of what lies behind it. A box of other elements may be on a picture."""
-    if element.xpath("* | ancestor::*[position() < 3]/*[self::img or self::video or self::picture]"):
+    """Whether its text has the colour of what lies behind it, which beside a picture may be that picture."""
+    if len(element) or element.xpath(_BESIDE_PICTURE):
         return False
     behind = (
         value

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from voice_agent.errors import UsageError, VoiceRagError
 from voice_agent.serving.worker.supervisor import report
 
 TICK_MS = 200
+PROGRESS_SECONDS = 5
 SETTLE_SECONDS = SETTLED_NS / 1e9
 RESCAN_SECONDS = 30
 """Network drives and the targets of links send no events, and a failed ingest needs another try."""
@@ -61,6 +62,9 @@ class Documents:
 
     def wait_until_indexed(self) -> None:
         """Raises if there are documents and not one of them can answer."""
+        while not wait([self._first], PROGRESS_SECONDS).done:
+            if self._job and (step := self._job.progress).total:
+                report(f"Ingesting: {step.stage}, {step.done:,} of {step.total:,}")
         outcomes = self._first.result()
         if any(each.status == "failed" for each in outcomes) and not any(each.passages for each in outcomes):
             raise VoiceRagError("No document could be ingested: mend what is named above.")
@@ -81,8 +85,8 @@ class Documents:
             if has_changed:
                 due = min(due, time.monotonic() + SETTLE_SECONDS)
             if time.monotonic() >= due:
-                wait = SETTLE_SECONDS if self._refresh() else RESCAN_SECONDS
-                due = time.monotonic() + wait
+                pause = SETTLE_SECONDS if self._refresh() else RESCAN_SECONDS
+                due = time.monotonic() + pause
 
     def _changes(self) -> Iterator[bool]:
         """Several times a second until closing, whether a document has changed."""
