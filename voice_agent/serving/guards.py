@@ -5,6 +5,7 @@ import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable
+from ipaddress import IPv6Address, IPv6Network
 from urllib.parse import urlsplit
 
 from aiohttp import web
@@ -16,21 +17,31 @@ from voice_agent.settings.web import WebSettings
 COOKIE = "voice_rag_access"
 WRONG_KEYS_A_MINUTE = 10
 MOST_CLIENTS = 10_000
+LAUNCHER_PATH = "/widget/launcher"
+OPEN_TO_OTHER_SITES = ("/widget.js", LAUNCHER_PATH)
+"""All else that the widget asks for comes from its frame, whose origin is ours."""
 
 
 class RateLimit:
-    """A token bucket for each client: a minute's allowance at once, refilled evenly."""
+    """A token bucket for each client: the whole allowance at once, refilled evenly over `seconds`."""
 
-    def __init__(self, a_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
-        self._interval = 60 / a_minute
+    def __init__(
+        self,
+        allowance: int,
+        clock: Callable[[], float] = time.monotonic,
+        *,
+        seconds: float = 60,
+        refusal: str = "Too many attempts. Wait a moment, then try again.",
+    ) -> None:
+        self._interval, self._seconds, self._refusal = seconds / allowance, seconds, refusal
         self._clock = clock
         self._full_at: OrderedDict[str, float] = OrderedDict()
 
     def check(self, client: str) -> None:
-        wait = self._full_at.get(client, -math.inf) - self._clock() + self._interval - 60
+        wait = self._full_at.get(client, -math.inf) - self._clock() + self._interval - self._seconds
         if wait > 0:
             raise web.HTTPTooManyRequests(
-                text="Too many attempts. Wait a moment, then try again.",
+                text=self._refusal,
                 headers={"Retry-After": str(math.ceil(wait))},
             )
 
@@ -54,7 +65,8 @@ class Guard:
         # Probes come by service name, and the answer holds nothing private.
         if request.path != "/healthz":
             self._check_host(request)
-            self._check_origin(request)
+            if request.path not in OPEN_TO_OTHER_SITES:
+                self._check_origin(request)
         if request.path.startswith(("/api/", "/metrics")):
             self._check_key(request)
         return await handler(request)
@@ -63,8 +75,9 @@ class Guard:
         """The caller's address. Behind the operator's proxy, that is the last one that the proxy added."""
         peer = ip_address(request.remote or "")
         if self._public and peer and peer.is_private:
-            return request.headers.get("X-Forwarded-For", str(peer)).rpartition(",")[2].strip()
-        return str(peer)
+            forwarded = ",".join(request.headers.getall("X-Forwarded-For", []))
+            return _subscriber(forwarded.rpartition(",")[2].strip() or str(peer))
+        return _subscriber(str(peer))
 
     async def unlock(self, request: web.Request) -> web.Response:
         """Trade the key for a cookie, since a browser cannot put a header on a WebSocket or a link."""
@@ -108,6 +121,14 @@ class Guard:
         if not _same(offered, self._key or ""):
             self._wrong_keys.spend(client)
             raise web.HTTPUnauthorized(text="That is not the access key.")
+
+
+def _subscriber(written: str) -> str:
+    """Some proxies add the port, which changes with each connection. An IPv6 subscriber has a whole /64."""
+    address = ip_address(written) or ip_address(written.rpartition(":")[0].strip("[]"))
+    if not isinstance(address, IPv6Address):
+        return str(address or written)
+    return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
 
 
 def _digest(text: str) -> str:

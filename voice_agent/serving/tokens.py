@@ -1,13 +1,19 @@
 """A LiveKit server's address and keys, and the tokens that let one caller into one new room."""
 
 import json
+import math
 import secrets
+import ssl
 import warnings
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cache
 from urllib.parse import urlsplit
 
 import aiohttp
+import certifi
 from livekit import api
 
 from retrieval.types import Filters
@@ -16,6 +22,8 @@ from voice_agent.serving.listening import is_exposed, is_loopback
 from voice_agent.settings.web import WebSettings
 
 TOKEN_LIFE = timedelta(minutes=2)
+DEADLINE_ATTRIBUTE = "voice-rag.widget-until"
+"""Marks a caller at the widget with the Unix time at which their call ends. Rejoining does not move it."""
 SEATS = 4
 """The caller, the agent (which some servers count), and staff, who may rejoin before they are missed."""
 SHORTEST_SECRET = 32
@@ -61,13 +69,19 @@ class LiveKit:
         secure = "s" if url.scheme in ("wss", "https") else ""
         return f"ws{secure}://{host} http{secure}://{host}"
 
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator[api.LiveKitAPI]:
+        async with aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=_tls()),
+            timeout=aiohttp.ClientTimeout(total=5),
+            trust_env=not self.is_local,
+        ) as session:
+            yield api.LiveKitAPI(self.url, self.key, self.secret, session=session)
+
     async def check(self) -> None:
         """Raise, naming the cause, unless the server answers and takes our keys."""
         try:
-            async with aiohttp.ClientSession(
-                timeout=aiohttp.ClientTimeout(total=5), trust_env=not self.is_local
-            ) as session:
-                server = api.LiveKitAPI(self.url, self.key, self.secret, session=session)
+            async with self.client() as server:
                 await server.room.list_rooms(api.ListRoomsRequest(names=["none"]))
         except api.TwirpError as error:
             if error.status in (401, 403):
@@ -75,12 +89,16 @@ class LiveKit:
                     f"LiveKit at {self.url} refused the keys: check LIVEKIT_API_KEY and LIVEKIT_API_SECRET."
                 ) from None
             raise VoiceRagError(f"{self.url} answered {error.status}: check LIVEKIT_URL.") from None
+        except aiohttp.ClientConnectorCertificateError:
+            raise VoiceRagError(
+                f"The certificate of {self.url} is not trusted: name its authority in SSL_CERT_FILE."
+            ) from None
         except aiohttp.ClientError, TimeoutError:
             raise VoiceRagError(
                 f"No LiveKit server answers at {self.url}: start it, or check LIVEKIT_URL."
             ) from None
 
-    def invite(self, filters: Filters) -> dict[str, str]:
+    def invite(self, filters: Filters, widget_deadline: float | None = None) -> dict[str, str]:
         """The body of LiveKit's standard token response. Nothing in it comes from the caller."""
         room = f"call-{secrets.token_hex(12)}"
         grants = api.VideoGrants(
@@ -92,6 +110,7 @@ class LiveKit:
         token = (
             api.AccessToken(self.key, self.secret)
             .with_identity(f"caller-{secrets.token_hex(6)}")
+            .with_attributes({DEADLINE_ATTRIBUTE: str(math.ceil(widget_deadline))} if widget_deadline else {})
             .with_ttl(TOKEN_LIFE)
             .with_grants(grants)
             .with_room_config(
@@ -99,3 +118,11 @@ class LiveKit:
             )
         )
         return {"server_url": self.public_url, "participant_token": token.to_jwt()}
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """The system's authorities and certifi's, since Python from python.org finds none on macOS."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context

@@ -1,9 +1,13 @@
 """Settings of the page and of the LiveKit worker."""
 
+import re
+from collections.abc import Iterable
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
+from pydantic_settings import NoDecode
+from yarl import URL
 
 
 def _url(*schemes: str) -> AfterValidator:
@@ -20,6 +24,25 @@ def _hard_to_guess(key: SecretStr) -> SecretStr:
     if len(key.get_secret_value().strip()) < 16:
         raise ValueError("use 16 characters or more")
     return SecretStr(key.get_secret_value().strip())
+
+
+def _origins(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Commas, spaces or a JSON list may separate them."""
+    written = re.findall(r"[^\s,;\"']+", given.strip("[] ")) if isinstance(given, str) else given
+    return tuple(dict.fromkeys(map(_origin, written)))
+
+
+def _origin(written: str) -> str:
+    """As a browser sends it: in lower case and ASCII, with no slash and no default port."""
+    try:
+        url = URL(written).origin()
+    except ValueError:
+        url = URL()
+    if url.scheme not in ("http", "https") or not re.fullmatch(r"[\w.-]+", url.raw_host or ""):
+        raise ValueError(f"{written} is not a site: name each in full, such as https://www.example.com")
+    if URL(written).path != "/":
+        raise ValueError(f"a whole site is allowed, never one page of it: write {url}")
+    return str(url)
 
 
 LiveKitUrl = Annotated[str, _url("wss", "ws", "https", "http")]
@@ -63,7 +86,25 @@ class WebSettings(BaseModel):
         None, description="What callers must enter to use the page; 16 characters or more."
     )
     worker_port: Port = Field(8081, description="The port of a worker's /healthz and /metrics.")
-    max_calls: int = Field(12, ge=1, description="The most calls that one worker holds at once.")
+    allowed_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_origins)] = Field(
+        (), description="The sites that may show the widget, with commas between: https://www.example.com."
+    )
+    widget_call_minutes: float = Field(10, gt=0, le=1440, description="The longest call through the widget.")
+    widget_calls_an_hour: int = Field(
+        10, ge=1, description="The most calls through the widget in an hour, from one address."
+    )
+    widget_calls_a_day: int = Field(
+        500, ge=0, description="The most calls through the widget in a day (UTC), from everyone together."
+    )
+    max_calls: int | None = Field(
+        None,
+        ge=1,
+        description="The most calls that one worker holds, if it has the headroom. Unset: 6 for each core, "
+        "and at least 12.",
+    )
+    processes: int | None = Field(
+        None, ge=1, description="The most processes that one worker runs. Unset: one for each core."
+    )
     drain_seconds: int = Field(
         600, ge=0, description="How long calls may go on after SIGTERM, before the agent says goodbye."
     )

@@ -35,19 +35,19 @@ def run_everything(settings: Settings, targets: Sequence[str], port: int | None)
 
         from voice_agent.runtime import Runtime
         from voice_agent.serving.up.serve import serve
+        from voice_agent.serving.web.app import links
 
         if documents:
             documents.wait_until_indexed()
         runtime = stack.enter_context(Runtime.open(settings))
         runtime.print_parts()
         no_rooms = NOT_LOCAL if is_exposed(settings) else NO_SERVER
-        links = {
-            "Page": settings.public_url or local_url(listener),
+        lines = links(settings, local_url(listener)) | {
             "Traces": mlflow and mlflow.page,
             "Calls": f"in LiveKit rooms at {livekit.url}" if livekit else no_rooms,
             "Watching": documents and ", ".join(documents.watched),
         }
-        banner = "".join(f"\n{name:10}{link}" for name, link in links.items() if link)
+        banner = "".join(f"\n{name:10}{link}" for name, link in lines.items() if link)
         asyncio.run(
             serve(runtime, listener, livekit, supervisor, f"{banner}\n\nReady. Ctrl-C stops everything.")
         )

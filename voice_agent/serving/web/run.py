@@ -1,4 +1,4 @@
-"""The life of a process that serves only the page."""
+"""The life of a process that serves only the page, the widget and the desk."""
 
 import asyncio
 import socket
@@ -6,7 +6,8 @@ import socket
 from voice_agent.runtime import Runtime
 from voice_agent.serving.listening import listen_for_page, local_url, serving
 from voice_agent.serving.tokens import LiveKit
-from voice_agent.serving.web.app import page_app
+from voice_agent.serving.web.app import links, page_app
+from voice_agent.serving.web.lines import Lines
 from voice_agent.serving.worker.stopping import Stop
 from voice_agent.serving.worker.supervisor import report
 from voice_agent.settings import Settings
@@ -26,6 +27,7 @@ async def _serve(runtime: Runtime, livekit: LiveKit, listener: socket.socket) ->
         return True
 
     with Stop().listening() as stop:
-        async with serving(page_app(runtime, ready=ready, livekit=livekit), listener):
-            report(f"Page  {runtime.settings.public_url or local_url(listener)}")
+        async with serving(page_app(runtime, Lines(ready, livekit)), listener):
+            for name, link in links(runtime.settings, local_url(listener)).items():
+                report(f"{name:10}{link}")
             await stop.asked.wait()

@@ -1,20 +1,18 @@
-"""The life of a worker process."""
+"""The life of `start`."""
 
 import asyncio
-import logging
 import socket
 
 from aiohttp import web
 
-from telemetry.redaction import mask_logs
 from voice_agent.runtime import Runtime
 from voice_agent.serving.listening import listen, local_url, serving
 from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.worker.health import health_routes
-from voice_agent.serving.worker.server import Worker
+from voice_agent.serving.worker.pool import Pool
+from voice_agent.serving.worker.process import Logs
 from voice_agent.serving.worker.stopping import Stop
 from voice_agent.serving.worker.supervisor import own_mlflow, report
-from voice_agent.serving.worker.switchboard import Switchboard
 from voice_agent.settings import Settings
 
 
@@ -24,19 +22,15 @@ def run_worker(settings: Settings, *, debug: bool) -> None:
         asyncio.run(livekit.check())
         with own_mlflow(settings), Runtime.open(settings) as runtime:
             runtime.print_parts()
-            logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-            for name in ("livekit.agents", "voice_agent"):
-                logging.getLogger(name).setLevel(logging.DEBUG if debug else logging.INFO)
-            mask_logs(settings.secrets, content=settings.trace_content)
-            asyncio.run(_serve(runtime, livekit, listener))
+            asyncio.run(_serve(runtime, livekit, listener, "debug" if debug else "info"))
 
 
-async def _serve(runtime: Runtime, livekit: LiveKit, listener: socket.socket) -> None:
-    switchboard = Switchboard(runtime.settings.max_calls)
-    worker = Worker(runtime, livekit, switchboard)
+async def _serve(runtime: Runtime, livekit: LiveKit, listener: socket.socket, logs: Logs) -> None:
+    pool = Pool(runtime, livekit, logs)
     app = web.Application()
-    app.add_routes(health_routes(worker.ready))
+    # LiveKit's own workers answer at the root, so that is where LiveKit Cloud and its recipes probe.
+    app.add_routes(health_routes(pool.first.ready, ("/", "/healthz")))
     with Stop().listening() as stop:
-        async with worker.running(), serving(app, listener):
+        async with pool.running(), serving(app, listener):
             report(f"Taking calls from {livekit.url}. Health: {local_url(listener)}/healthz")
-            await stop.drain(switchboard, runtime.settings.drain_seconds)
+            await pool.serve_until(stop)

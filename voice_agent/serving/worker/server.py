@@ -2,46 +2,53 @@
 
 import asyncio
 import logging
+import math
 import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import aiohttp
-from livekit.agents import AgentServer, AutoSubscribe, JobContext, JobExecutorType, JobRequest
+from livekit.agents import AgentServer, JobContext, JobExecutorType, JobRequest
 
 from retrieval.filters import parse_boundary
 from voice_agent.errors import VoiceRagError
 from voice_agent.runtime import Runtime
 from voice_agent.serving.tokens import LiveKit
+from voice_agent.serving.worker.busy import turn_away
 from voice_agent.serving.worker.dispatch import room_filter
+from voice_agent.serving.worker.ffi import unsubscribe_loop
+from voice_agent.serving.worker.metrics import CallRefused
 from voice_agent.serving.worker.room import RoomCall
 from voice_agent.serving.worker.switchboard import Switchboard
 
 logger = logging.getLogger(__name__)
 
-FULL_LOAD = 0.7
-"""livekit-server sees no room in a worker at this load, so it stands for `max_calls` calls."""
+BUSY_LOAD = 0.69
+"""What a full process reports. From 0.7 on, no room would be offered to it, and so no caller turned away."""
+IDLE_THREADS = 4
 
 
 class Worker:
     def __init__(self, runtime: Runtime, livekit: LiveKit, switchboard: Switchboard) -> None:
         self._runtime, self._livekit, self._switchboard = runtime, livekit, switchboard
         self._own_filter = parse_boundary(runtime.settings.filter)
-        self._rooms: set[str] = set()
+        self._follow_ups: set[asyncio.Task[None]] = set()
         self._registered = False
         # The framework would load 240 MB of turn detector that no call uses.
         os.environ.setdefault("LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE", "0")
+        # Its watch for a blocked loop would wake two threads 50 times a second for each call.
+        os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
         self._server = AgentServer(
             ws_url=livekit.url,
             api_key=livekit.key,
             api_secret=livekit.secret,
             job_executor_type=JobExecutorType.THREAD,
             multiprocessing_context="spawn",
-            num_idle_processes=min(4, switchboard.max_calls),
+            num_idle_processes=IDLE_THREADS,
             initialize_process_timeout=60,
             load_fnc=self._load,
-            load_threshold=FULL_LOAD - 1e-6,
+            load_threshold=math.inf,
             max_retry=sys.maxsize,
             host="127.0.0.1",
             port=0,
@@ -83,33 +90,51 @@ class Worker:
         self._registered = True
 
     def _load(self) -> float:
+        """It only steers the dispatcher. Admission is in `_consider`, since LiveKit Cloud ignores this."""
         if self._switchboard.draining:
             return 1.0
-        calls = len(self._server.active_jobs) + self._switchboard.count("websocket")
-        return FULL_LOAD * calls / self._switchboard.max_calls
+        return BUSY_LOAD * min(1.0, self._switchboard.admitted / self._switchboard.capacity)
 
     async def _consider(self, request: JobRequest) -> None:
-        if request.room.name in self._rooms:
+        room = request.room.name
+        if room in self._switchboard.roster:
             # A restarted server dispatches every room anew, while the call that we hold is rejoining it.
-            await request.reject()
-            return
+            return await request.reject()
         try:
             room_filter(request.job, self._own_filter)
         except VoiceRagError as error:
-            logger.error("Refused room %s: %s", request.room.name, error)
-            await request.reject()
-            return
-        # LiveKit admits an identity once, so two workers can never both speak in a room.
-        await request.accept(identity=f"agent-{self._livekit.agent_name or 'voice-rag'}")
+            logger.error("Refused room %s: %s", room, error)
+            return await request.reject()
+        if not self._switchboard.admit(room):
+            await request.reject(terminate=False)
+            return self._follow_up(room)
+        try:
+            # LiveKit admits an identity once, so two workers can never both speak in a room.
+            await request.accept(identity=f"agent-{self._livekit.agent_name or 'voice-rag'}")
+        except BaseException:
+            self._switchboard.release(room)
+            raise
+
+    def _follow_up(self, room: str) -> None:
+        async def follow_up() -> None:
+            if await turn_away(self._livekit, room):
+                logger.warning("No worker had room for the caller in room %s.", room)
+                self._switchboard.count(CallRefused())
+
+        self._follow_ups.add(task := asyncio.create_task(follow_up()))
+        task.add_done_callback(self._follow_ups.discard)
 
     async def _serve(self, job: JobContext) -> None:
-        await job.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
-        name = job.job.room.name
+        # Otherwise a job that ends before its session starts would upload its logs to LiveKit Cloud.
+        job.init_recording({"audio": False, "traces": False, "logs": False, "transcript": False})
         call = RoomCall(job, self._runtime, self._switchboard, room_filter(job.job, self._own_filter))
-        self._rooms.add(name)
 
         async def leave() -> None:
-            self._rooms.discard(name)
-            await call.aclose()
+            self._switchboard.release(job.job.room.name)
+            try:
+                await call.aclose()
+            finally:
+                unsubscribe_loop()
 
         job.add_shutdown_callback(leave)
+        await call.wait_until_joined()

@@ -41,6 +41,7 @@ class Stop:
     def __init__(self) -> None:
         self.asked = asyncio.Event()
         self._urgent = asyncio.Event()
+        self.on_signal: Callable[[int], None] = lambda _: None
 
     @contextmanager
     def listening(self) -> Iterator[Stop]:
@@ -56,17 +57,18 @@ class Stop:
         if number != signal.SIGTERM or self.asked.is_set():
             self._urgent.set()
         self.asked.set()
+        self.on_signal(number)
 
     async def drain(self, switchboard: Switchboard, seconds: float) -> None:
         """Wait for a signal, then until no call is left."""
         await self.asked.wait()
         switchboard.draining = True
-        if (calls := switchboard.count()) and not self._urgent.is_set():
+        if switchboard.is_first and (calls := switchboard.roster.calls()) and not self._urgent.is_set():
             print(
                 f"Draining {calls} call(s) for up to {seconds} s. Signal again to hang up.", file=sys.stderr
             )
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while switchboard.count() and not self._urgent.is_set():
+                while switchboard.roster.calls() and not self._urgent.is_set():
                     await asyncio.sleep(0.05)
         await switchboard.hang_up()

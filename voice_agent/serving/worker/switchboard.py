@@ -1,75 +1,98 @@
-"""The calls that this process holds, whichever thread each runs on."""
+"""The calls that this process admits and holds, whichever thread and transport each runs on."""
 
 import asyncio
+import math
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from prometheus_client import REGISTRY, CollectorRegistry, Counter, Gauge, Histogram
-
 from voice_agent.call.events import Answered, Event
 from voice_agent.call.session import Call
+from voice_agent.serving.worker.headroom import Headroom
+from voice_agent.serving.worker.metrics import CallBegun, Tally, TurnFinished
+from voice_agent.serving.worker.roster import Roster
 
 FAREWELL = "Sorry, I have to go now. Please call again in a moment."
 FAREWELL_SECONDS = 8
-REPLY_BUCKETS = (0.1, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 3, 5, 10)
+FIRST_CALLERS = 4
+"""So many are admitted however late we are running. A slow answer serves them better than none."""
 
 
 class Switchboard:
-    def __init__(self, max_calls: int, registry: CollectorRegistry = REGISTRY) -> None:
-        self.max_calls = max_calls
-        self.draining = False
-        self._calls: dict[Call, tuple[str, asyncio.AbstractEventLoop]] = {}
-        self._held = Gauge("voice_rag_calls_held", "Calls in progress", registry=registry)
-        self._held.set_function(self.count)
-        self._begun = Counter("voice_rag_calls", "Calls begun", ["transport"], registry=registry)
-        self._turns = Counter("voice_rag_turns", "Turns finished", ["status"], registry=registry)
-        self._faults = Counter(
-            "voice_rag_faults", "Parts that failed in a turn", ["stage"], registry=registry
-        )
-        self._reply = Histogram(
-            "voice_rag_reply_seconds",
-            "End of speech to first audio",
-            buckets=REPLY_BUCKETS,
-            registry=registry,
-        )
+    def __init__(
+        self,
+        max_calls: int,
+        headroom: Headroom,
+        roster: Roster,
+        count: Callable[[Tally], None],
+        process: int = 0,
+    ) -> None:
+        """`max_calls` is for all of the roster's processes together, and `process` is our row in it."""
+        self.draining, self.is_first = False, process == 0
+        self.roster, self.count = roster, count
+        self._max_calls, self._headroom, self._process = max_calls, headroom, process
+        self._calls: dict[Call, asyncio.AbstractEventLoop] = {}
+        self._admitting = threading.Lock()
 
-    def count(self, transport: str | None = None) -> int:
-        return sum(transport in (None, way) for way, _ in self._calls.copy().values())
+    @property
+    def admitted(self) -> int:
+        return self.roster.calls(self._process)
+
+    @property
+    def capacity(self) -> int:
+        fair_share = math.ceil(self._max_calls / max(1, self.roster.running))
+        return min(fair_share, self._headroom.capacity)
 
     @property
     def has_room(self) -> bool:
-        return not self.draining and self.count() < self.max_calls
+        in_all = self.roster.calls()
+        if self.draining or in_all >= self._max_calls or self.admitted >= self.capacity:
+            return False
+        return in_all < FIRST_CALLERS or not self._headroom.is_lagging
+
+    def report(self) -> None:
+        """Tells the other processes whether we have room."""
+        self.roster.report(self._process, has_room=self.has_room)
+
+    def admit(self, name: str) -> bool:
+        """Takes a line, if one is free. It stays taken until `release`, whether or not a call begins."""
+        with self._admitting:
+            is_admitted = self.has_room and self.roster.add(self._process, name)
+        self.report()
+        return is_admitted
+
+    def release(self, name: str) -> None:
+        with self._admitting:
+            self.roster.remove(self._process, name)
+        self.report()
 
     @contextmanager
     def holding(self, call: Call, transport: str) -> Iterator[None]:
-        self._begun.labels(transport).inc()
-        self._calls[call] = (transport, asyncio.get_running_loop())
+        self.count(CallBegun(transport))
+        self._calls[call] = asyncio.get_running_loop()
         try:
             yield
         finally:
             del self._calls[call]
 
     def counting(self, forward: Callable[[Event], None]) -> Callable[[Event], None]:
-        """A call's `on_event` that keeps the metrics, then passes each event on."""
+        """A call's `on_event` that counts its turns, then passes each event on."""
 
         def on_event(event: Event) -> None:
             if isinstance(event, Answered):
-                self._turns.labels(event.turn.status).inc()
-                for fault in event.turn.faults:
-                    self._faults.labels(fault.stage).inc()
-                if "first_audio" in event.turn.timings_ms:
-                    self._reply.observe(event.turn.timings_ms["first_audio"] / 1000)
+                turn = event.turn
+                stages = tuple(fault.stage for fault in turn.faults)
+                self.count(TurnFinished(turn.status, stages, turn.timings_ms.get("first_audio")))
+                self._headroom.note_turn()
             forward(event)
 
         return on_event
 
-    async def until_empty(self) -> None:
-        while self._calls:
-            await asyncio.sleep(0.05)
-
     async def hang_up(self) -> None:
-        """Tell every caller that we are leaving, and end their calls."""
-        for call, (_, loop) in self._calls.copy().items():
+        """Tell this process's callers that we are leaving, and wait for every process's calls to end."""
+        for call, loop in self._calls.copy().items():
             asyncio.run_coroutine_threadsafe(call.hang_up(FAREWELL), loop)
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.until_empty(), FAREWELL_SECONDS)
+            async with asyncio.timeout(FAREWELL_SECONDS):
+                while self.roster.calls():
+                    await asyncio.sleep(0.05)
