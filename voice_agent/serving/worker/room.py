@@ -104,6 +104,7 @@ class RoomCall:
         self._room.on("sip_dtmf_received", on_key)
         try:
             await asyncio.wait_for(call.start(room=self._room, caller=caller), ARRIVAL_SECONDS)
+            self._joined.set()
             await self._follow_parties(call, caller)
         except TimeoutError:
             logger.info("Nobody is left to talk to in room %s.", self._name)

@@ -8,11 +8,14 @@ export class Refusal extends Error {
   }
 }
 
-export const UNREACHABLE = "The server can't be reached. Check that it is still running.";
+export const UNREACHABLE = "The server can't be reached. Check your connection.";
+export const BUSY = "All our lines are busy. Please try again in a moment.";
+const PATIENCE_MS = 10_000;
 
 /** GET `path`, or POST `body` to it. */
 export async function request(path, body) {
-  const response = await fetch(path, body === undefined ? {} : { method: "POST", body }).catch(() => {
+  const method = body === undefined ? "GET" : "POST";
+  const response = await fetch(path, { method, body, signal: AbortSignal.timeout(PATIENCE_MS) }).catch(() => {
     throw new Refusal(UNREACHABLE);
   });
   if (!response.ok) {

@@ -6,12 +6,17 @@ import { SocketLine } from "./socket.js";
 
 const AGENT_WAIT_MS = 10_000;
 const RECONNECT_WAIT_MS = 30_000;
-const ENDINGS = ["ended", "lost", "absent", "refused"];
+const ENDINGS = ["ended", "lost", "absent", "busy", "refused"];
+/** The agent sends a heartbeat each second. */
+const STALL_MS = 4000;
 
 export class Call {
   #line;
   #emit;
   #patience;
+  #stall;
+  #state;
+  #stalled = false;
   #answered = false;
   #over = false;
   #typed = [];
@@ -20,9 +25,9 @@ export class Call {
   #connected;
 
   /** `emit` gets the line's events. The last is one of `ENDINGS`. */
-  constructor({ transports, topic }, emit) {
+  constructor(server, emit) {
     this.#emit = emit;
-    this.#connected = this.#dial(transports, topic);
+    this.#connected = this.#dial(server.transports, server);
   }
 
   get label() {
@@ -49,19 +54,19 @@ export class Call {
     this.#receive({ type: "ended" });
   }
 
-  async #dial([transport, ...others], topic) {
+  async #dial([transport, ...others], server) {
     let failed = false;
     const receive = (event) => !failed && this.#receive(event);
-    this.#line = transport === "room" ? new RoomLine(receive, topic) : new SocketLine(receive);
+    this.#line = transport === "room" ? new RoomLine(receive, server) : new SocketLine(receive);
     try {
       await this.#line.connect();
     } catch (error) {
       failed = true;
       if (this.#over) return;
       // Some browsers and VPNs keep WebRTC from a server on this machine.
-      if (others.length) {
+      if (others.length && ![401, 429].includes(error.status)) {
         this.#line.close();
-        return this.#dial(others, topic);
+        return this.#dial(others, server);
       }
       const message = error instanceof Refusal ? error.message : "The call couldn't connect. Check your network.";
       this.#receive({ type: "refused", message, status: error.status });
@@ -70,14 +75,32 @@ export class Call {
 
   #receive(event) {
     if (this.#over) return;
-    if (event.type === "state") event = this.#follow(event.state);
+    if (event.type === "heartbeat") return this.#beat();
+    if (event.type === "state") {
+      this.#state = event.state;
+      this.#stalled = false;
+      event = this.#follow(event.state);
+    }
+    // A room that closes before any agent has answered was closed by a worker with no line free.
+    if (event.type === "closed") event = { type: this.#answered ? "ended" : "busy" };
     if (ENDINGS.includes(event.type)) {
       this.#over = true;
       clearTimeout(this.#patience);
+      clearTimeout(this.#stall);
       this.#line.close();
       this.#track?.stop();
     }
     this.#emit(event);
+  }
+
+  #beat() {
+    if (this.#stalled) this.#receive({ type: "state", state: this.#state });
+    clearTimeout(this.#stall);
+    this.#stall = setTimeout(() => {
+      if (!this.#agentHere) return;
+      this.#stalled = true;
+      this.#emit(this.#follow("reconnecting"));
+    }, STALL_MS);
   }
 
   #follow(state) {

@@ -1,8 +1,12 @@
-// The page's controls, and what each event of a call does to them.
+// The controls of the page and of the widget, and what each event of a call does to them.
 
-import { request } from "./api.js";
+import { BUSY, request } from "./api.js";
 import { Call } from "./call.js";
+import { keepFocus } from "./focus.js";
+import { isWidget, tellSite } from "./frame.js";
+import { dress } from "./look.js";
 import { Meter } from "./meter.js";
+import { explainTrouble, fillList, openStream } from "./microphone.js";
 import { Transcript } from "./transcript.js";
 
 const STATES = {
@@ -13,43 +17,62 @@ const STATES = {
   thinking: "Thinking",
   speaking: "Speaking",
 };
-const MICROPHONE_TROUBLE = {
-  NotAllowedError: "The microphone is blocked. Allow it in your browser's site settings, or type your question.",
-  NotFoundError: "No microphone was found. Plug one in, or type your question.",
-  TypeError: "Browsers offer the microphone only over HTTPS or on localhost. You can still type your question.",
-};
+const REFRESH_MS = 5000;
+const NOT_RATED = "Your rating wasn't saved.";
 
 const $ = (id) => document.getElementById(id);
 const main = document.querySelector("main");
-const transcript = new Transcript($("transcript"), rate);
-let server, call, meter, microphone;
+const transcript = new Transcript($("transcript"), { rate, ask });
+const restoreFocus = keepFocus(["key", "question", "call", "notice-action"]);
+let server, call, meter, microphone, staff;
+/** Whether the caller chose to talk. Trying again must not open a microphone that they left shut. */
+let wantsToTalk = false;
 
 async function load() {
+  try {
+    await refresh();
+  } catch (error) {
+    return notify(error.message, "Try again", load);
+  }
+  if (!$("unlock").hidden) return;
   notify();
+  show(call ? undefined : "ready");
+  if (isWidget && document.hasFocus()) restoreFocus();
+  if (!call && transcript.unsent.length) notify("Your question has not been sent yet.", "Send it", retry);
+}
+
+/** The documents, the playbook and the access key can all change under an open tab. */
+async function refresh() {
+  const before = server;
   try {
     server = await request("api/page");
   } catch (error) {
-    return error.status === 401 ? lock(true) : notify(error.message, "Try again", load);
+    if (error.status !== 401) throw error;
+    return call || lock(true);
   }
   const chosen = new URLSearchParams(location.search).get("transport");
   if (server.transports.includes(chosen)) server.transports = [chosen];
-  lock(false);
+  dress(server.look);
+  $("kept").textContent = server.kept;
   $("sample").hidden = !server.sample;
-  $("transcript").classList.toggle("untraced", !server.traces);
-  $("suggestions").replaceChildren(
-    ...server.suggestions.slice(0, 4).map((textContent) => {
-      const onclick = () => (ask(textContent), $("call").focus());
-      return Object.assign(document.createElement("button"), { textContent, onclick });
-    }),
-  );
-  show("ready");
+  if (String(before?.suggestions) !== String(server.suggestions)) {
+    const button = (textContent) => Object.assign(document.createElement("button"), { textContent, onclick: () => ask(textContent) });
+    $("suggestions").replaceChildren(...server.suggestions.slice(0, isWidget ? 3 : 4).map(button));
+  }
+  if ($("dock").hidden) lock(false);
+  const visitor = server.traces && (await request("desk/api/visitor").catch(() => null));
+  $("transcript").classList.toggle("traced", Boolean(visitor?.is_staff));
 }
 
 function lock(locked) {
+  const wasOpen = $("unlock").hidden;
   $("unlock").hidden = !locked;
-  $("dock").hidden = $("transcript").hidden = locked;
+  $("dock").hidden = $("kept").hidden = $("transcript").hidden = locked;
   $("welcome").hidden = $("suggestions").hidden = locked || $("transcript").hasChildNodes();
-  if (locked) $("key").focus();
+  if (locked && wasOpen) {
+    notify();
+    $("key").focus();
+  }
 }
 
 function notify(message, action, onclick) {
@@ -58,45 +81,52 @@ function notify(message, action, onclick) {
   Object.assign($("notice-action"), { hidden: !action, textContent: action, onclick });
 }
 
+function describe(state) {
+  if (state === "listening" && !microphone?.enabled) return microphone ? "Muted" : "Mic off";
+  return state === "listening" && staff ? `With ${staff}` : STATES[state];
+}
+
 function show(state = document.body.dataset.state) {
-  const muted = !microphone?.enabled;
   document.body.dataset.state = state;
-  $("state").textContent = state === "listening" && muted ? (microphone ? "Muted" : "Mic off") : STATES[state];
+  $("state").textContent = describe(state);
   $("call").classList.toggle("active", Boolean(call));
   $("call").querySelector("span").textContent = call ? "Hang up" : "Start call";
   $("mute").hidden = !call;
-  $("mute").ariaPressed = String(muted);
+  $("mute").ariaPressed = String(!microphone?.enabled);
   $("microphones").hidden = !microphone || $("microphones").length < 2 || state.endsWith("connecting");
-  $("transport").hidden = !call || state === "connecting";
+  $("transport").hidden = isWidget || !call || state === "connecting";
   $("transport").textContent = call?.label;
+  tellSite(call ? "in-call" : "idle");
 }
 
-function dial() {
-  meter = new Meter($("meter"), () => (document.body.dataset.state === "speaking" ? "agent" : "caller"));
-  call = new Call(server, receive);
-  show("connecting");
-}
-
-function talk() {
+function dial({ talking }) {
   notify();
-  dial();
-  openMicrophone();
+  wantsToTalk = talking;
+  meter = new Meter($("meter"), () => (staff || document.body.dataset.state === "speaking" ? "agent" : "caller"));
+  call = new Call(server, receive);
+  for (const text of transcript.resend()) call.type(text);
+  show("connecting");
+  if (talking) openMicrophone();
+}
+
+function retry() {
+  dial({ talking: wantsToTalk });
 }
 
 function ask(text) {
   notify();
-  if (!call) dial();
-  receive({ type: "line", id: Symbol(), role: "user", text, final: true });
+  if (!call) dial({ talking: false });
+  transcript.typed(text, { awaitsAnswer: !staff });
+  $("welcome").hidden = $("suggestions").hidden = true;
   main.scrollTop = main.scrollHeight;
   call.type(text);
 }
 
 async function openMicrophone(id) {
   const asking = call;
+  wantsToTalk = true;
   try {
-    const deviceId = id && { exact: id };
-    const audio = { deviceId, echoCancellation: true, noiseSuppression: true, autoGainControl: true };
-    const stream = await navigator.mediaDevices.getUserMedia({ audio });
+    const stream = await openStream(id);
     const [track] = stream.getAudioTracks();
     if (call !== asking) return track.stop();
     track.enabled = microphone?.enabled ?? true;
@@ -105,41 +135,37 @@ async function openMicrophone(id) {
     microphone = track;
     meter.follow("caller", stream);
     notify();
-    await Promise.all([call.listenTo(track), listMicrophones()]);
+    await Promise.all([call.listenTo(track), fillList($("microphones"), track)]);
   } catch (error) {
     if (call !== asking) return;
     if (microphone?.readyState === "ended") microphone = null;
-    const busy = "The microphone couldn't be opened. Close other programs that use it, or type your question.";
-    notify(MICROPHONE_TROUBLE[error.name] ?? busy, "Try again", () => openMicrophone());
+    notify(explainTrouble(error), "Try again", () => openMicrophone());
     $("question").focus();
   }
   show();
 }
 
-async function listMicrophones() {
-  const devices = (await navigator.mediaDevices.enumerateDevices()).filter(({ kind }) => kind === "audioinput");
-  $("microphones").replaceChildren(...devices.map(({ label, deviceId }) => new Option(label, deviceId)));
-  $("microphones").value = microphone?.getSettings().deviceId;
-  show();
-}
-
-async function rate(traceId, positive) {
+async function rate(id, positive) {
   try {
-    await request(`api/traces/${traceId}/feedback`, JSON.stringify({ positive }));
-    return true;
+    await request(`api/${isWidget ? "turns" : "traces"}/${id}/feedback`, JSON.stringify({ positive }));
   } catch (error) {
-    notify(`Your rating wasn't saved. ${error.message}`, "Dismiss", () => notify());
+    notify(`${NOT_RATED} ${error.message}`, "Dismiss", () => notify());
     return false;
   }
+  if ($("notice-text").textContent.startsWith(NOT_RATED)) notify();
+  return true;
 }
 
-function finish(message, action) {
+/** With a `message`, the call failed, and what was typed is kept for the next one. */
+function finish(message, action = "Try again") {
   meter.close();
-  call = microphone = null;
-  transcript.divide("Call ended");
-  notify(message, action, talk);
+  call = microphone = staff = null;
+  transcript.endCall({ keepsUnsent: Boolean(message) });
+  notify(message, action, retry);
   show("ready");
 }
+
+const withPhone = (message) => (server.look.phone ? `${message} You can also phone ${server.look.phone}.` : message);
 
 const ON = {
   state: ({ state }) => show(state),
@@ -153,12 +179,19 @@ const ON = {
   },
   answering: (turn) => transcript.turn(turn),
   answered: (turn) => transcript.turn(turn),
+  staffjoined({ name }) {
+    staff = name;
+    transcript.divide(`${name} joined`);
+    if (!microphone) notify(`Turn on your microphone to talk to ${name}.`, "Turn on", () => openMicrophone());
+    show();
+  },
   ended: () => finish(),
   lost: () => finish("The connection was lost.", "Call again"),
-  absent: () => finish("No agent answered. It may be busy, or its worker may not be running.", "Try again"),
+  busy: () => finish(withPhone(BUSY)),
+  absent: () => finish(withPhone(isWidget ? "Nobody answered." : "No agent answered. Its worker may not be running.")),
   refused({ message, status }) {
-    finish(message, "Try again");
-    if (status === 401) load();
+    finish(withPhone(message));
+    if (status === 401) lock(true);
   },
 };
 
@@ -168,8 +201,10 @@ function receive(event) {
   if (following) main.scrollTop = main.scrollHeight;
 }
 
-$("call").onclick = () => (call ? call.hangUp() : talk());
-$("mute").onclick = () => {
+// The second half of a double click would undo the first, or land on the button that has just appeared.
+$("call").onclick = ({ detail }) => detail > 1 || (call ? call.hangUp() : dial({ talking: true }));
+$("mute").onclick = ({ detail }) => {
+  if (detail > 1 && document.body.dataset.state === "connecting") return;
   if (microphone) microphone.enabled = !microphone.enabled;
   else openMicrophone();
   show();
@@ -191,5 +226,6 @@ new ResizeObserver(() => {
   if ($("welcome").hidden) main.scrollTop += Math.max(0, height - main.clientHeight);
   height = main.clientHeight;
 }).observe(main);
-navigator.mediaDevices?.addEventListener("devicechange", listMicrophones);
+navigator.mediaDevices?.addEventListener("devicechange", () => fillList($("microphones"), microphone).then(() => show()));
+if (!isWidget) setInterval(() => document.hidden || $("dock").hidden || refresh().catch(() => {}), REFRESH_MS);
 load();

@@ -14,9 +14,12 @@ export class RoomLine {
   #track;
   #closed = false;
 
-  constructor(emit, topic) {
+  constructor(emit, { topic, heartbeat_topic }) {
     this.#followState(emit);
     this.#followText(emit, topic);
+    this.#room.on(LivekitClient.RoomEvent.DataReceived, (_bytes, _from, _kind, about) => {
+      if (about === heartbeat_topic) emit({ type: "heartbeat" });
+    });
   }
 
   async connect() {
@@ -71,8 +74,9 @@ export class RoomLine {
         emit({ type: "state", state: "reconnecting" });
       })
       .on(RoomEvent.Disconnected, (reason) => {
+        if (reason === DisconnectReason.ROOM_DELETED) emit({ type: "closed" });
         // Before there is a track, it is `connect` that fails.
-        if (this.#track) emit({ type: reason === DisconnectReason.ROOM_DELETED ? "ended" : "lost" });
+        else if (this.#track) emit({ type: "lost" });
       })
       .on(RoomEvent.TrackSubscribed, (track) => {
         // Each voice, the agent's or a person's, gets an audio element of its own.

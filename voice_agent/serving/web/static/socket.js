@@ -1,9 +1,10 @@
 // A call over the page's own WebSocket: PCM each way, typed lines out, events in.
 
-import { Refusal } from "./api.js";
+import { Refusal, request, UNREACHABLE } from "./api.js";
 
 const AGENT_RATE = 24000;
 const CUSHION_SECONDS = 0.04;
+const CONNECT_MS = 10_000;
 const TRY_AGAIN_LATER = 1013;
 
 export class SocketLine {
@@ -24,16 +25,20 @@ export class SocketLine {
   }
 
   async connect() {
-    const url = new URL(`api/call?rate=${this.#input.sampleRate}`, location.href);
+    const path = `api/call?rate=${this.#input.sampleRate}&heartbeat`;
+    const url = new URL(path, location.href);
     url.protocol = url.protocol.replace("http", "ws");
     const socket = (this.#socket = new WebSocket(url));
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => (typeof data === "string" ? this.#receive(JSON.parse(data)) : this.#play(data));
     await new Promise((resolve, reject) => {
       socket.onopen = resolve;
-      socket.onclose = () => reject(new Refusal("The call couldn't be placed. Wait a moment, then try again."));
+      // A browser hides why a WebSocket was refused, so we ask again with a plain request.
+      socket.onclose = () => request(path).catch(reject);
+      setTimeout(() => reject(new Refusal(UNREACHABLE)), CONNECT_MS);
     });
-    socket.onclose = ({ code }) => this.#emit({ type: code === TRY_AGAIN_LATER ? "absent" : "lost" });
+    socket.onclose = ({ code }) => this.#emit({ type: code === TRY_AGAIN_LATER ? "busy" : "lost" });
+    this.#emit({ type: "state", state: "initializing" });
     this.#emit({ type: "voice", stream: this.#tap.stream });
 
     await this.#input.audioWorklet.addModule("static/capture.js");
