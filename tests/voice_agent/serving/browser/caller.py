@@ -39,31 +39,36 @@ def chromium(folder, question, lead_seconds=1):
 
 
 class Caller:
-    def __init__(self, browser, url, permissions=("microphone",), **options):
+    def __init__(self, browser, url, permissions=("microphone",), widget=None, **options):
+        """`widget` is the name of the button that opens it, on a site that shows one."""
         self.page = browser.new_context(permissions=permissions, **options).new_page()
         self.page.set_default_timeout(PATIENCE * 1000)
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.goto(url)
-        self.transcript = self.page.get_by_role("log")
-        self.state = self.page.get_by_role("status")
-        self.notice = self.page.get_by_role("alert")
+        self.view = self.page
+        if widget:
+            self.page.get_by_role("button", name=widget).press("Enter")
+            self.view = self.page.wait_for_selector("iframe").content_frame()
+        self.transcript = self.view.get_by_role("log")
+        self.state = self.view.get_by_role("status")
+        self.notice = self.view.get_by_role("alert")
 
     def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.view.get_by_role("button", name=name, exact=True).click()
 
     def type(self, text):
-        self.page.get_by_label("Type a question").fill(text)
+        self.view.get_by_label("Type a question").fill(text)
         self.page.keyboard.press("Enter")
 
     def hear(self):
-        self.page.wait_for_function(AGENT_AUDIBLE, polling=20)
+        self.view.wait_for_function(AGENT_AUDIBLE, polling=20)
 
     def answer(self, words=""):
         """The first answer that holds `words`, once it has begun."""
         answers = self.transcript.locator(".assistant:has(.turn)")
-        answer = answers.filter(has=self.page.locator(".words", has_text=words)).first
+        answer = answers.filter(has=self.view.locator(".words", has_text=words)).first
         expect(answer).to_be_visible()
         return answer
 

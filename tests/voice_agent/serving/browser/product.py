@@ -1,6 +1,7 @@
 """The real program, run as a user would run it."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -34,6 +35,7 @@ class Product:
         self._log = folder / f"{arguments[0]}-{port}.log"
         self._http = httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE)
         own = {"VOICE_RAG_HOME": str(self._home), "VOICE_RAG_PORT": port, "VOICE_RAG_WORKER_PORT": port}
+        own["VOICE_RAG_PROCESSES"] = "1"
         with self._log.open("wb") as log:
             self.process = psutil.Popen(
                 [sys.executable, "-m", "voice_agent", *map(str, arguments)],
@@ -68,6 +70,10 @@ class Product:
 
         eventually(ready, self.output)
         return self
+
+    def link(self, name):
+        """What it printed after `name` when it was ready."""
+        return eventually(lambda: re.search(rf"^{name} +(.+)", self.output(), re.MULTILINE), self.output)[1]
 
     def wait_for_mlflow(self):
         address = Address.current(self._home)

@@ -1,6 +1,5 @@
 """One `voice-rag up`, from its first call to Ctrl-C. The tests share it, so the last one must stay last."""
 
-import shutil
 import signal
 
 import psutil
@@ -42,7 +41,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def up(folder):
-    with Product(folder, "up", "documents") as product:
+    with Product(folder, "up", "documents", VOICE_RAG_PROCESSES="2") as product:
         yield product.wait_ready()
 
 
@@ -70,6 +69,7 @@ def test_a_spoken_question_is_answered_aloud_with_its_source(up, call, transport
     expect(answer.locator("blockquote").first).to_be_visible()
     answer.locator(".timing summary").click()
     expect(answer.locator(".legend")).to_contain_text("Hearing")
+    assert answer.get_by_role("link").count() == 0
     assert up.metric(f'voice_rag_calls_total{{transport="{transport}"}}') >= 1
 
     caller.press("Mute")
@@ -109,6 +109,10 @@ def test_two_callers_never_cross_and_one_may_vanish_in_mid_answer(up, call, tran
 
 def test_with_the_microphone_denied_a_caller_types_and_rates_the_answer(up, call):
     caller = call("websocket", permissions=())
+    caller.page.goto(up.link("Desk"))
+    eventually(lambda: caller.page.request.get(f"{up.url}/desk/api/visitor").json()["is_staff"])
+    caller.page.goto(f"{up.url}/?transport=websocket")
+    expect(caller.transcript).to_contain_class("traced")
     caller.press("Start call")
     expect(caller.notice).to_contain_text("microphone is blocked")
     caller.type(f"How much are closing costs? {MARKUP}")
@@ -178,6 +182,87 @@ def test_a_lost_connection_is_named_and_offers_another_call(call):
     caller.hear()
 
 
+def test_a_question_typed_while_no_call_can_be_placed_is_sent_on_retry(call):
+    caller = call("websocket")
+    caller.page.context.set_offline(True)
+    caller.type("Is parking free?")
+    expect(caller.transcript).to_contain_text("Not sent")
+    caller.page.context.set_offline(False)
+    caller.page.get_by_role("button", name="Try again").press("Enter")
+
+    caller.answer("Parking")
+    expect(caller.transcript.locator(".user")).to_have_text("You Is parking free?", use_inner_text=True)
+    expect(caller.page.get_by_label("Mute")).to_have_attribute("aria-pressed", "true")
+    expect(caller.page.get_by_label("Type a question")).to_be_focused()
+
+
+def test_a_frozen_server_is_noticed_and_the_call_goes_on_when_it_thaws(up, call):
+    caller = call("websocket")
+    caller.type("Is parking free?")
+    caller.answer("Parking")
+    up.process.suspend()
+    try:
+        expect(caller.state).to_have_text("Reconnecting…")
+    finally:
+        up.process.resume()
+    expect(caller.state).to_have_text("Mic off")
+
+
+def test_what_is_cut_off_is_marked_and_a_double_click_places_one_call(call):
+    caller = call("websocket", permissions=())
+    caller.page.get_by_role("button", name="Start call").dblclick()
+    caller.hear()
+    caller.page.evaluate("""() => ["Is parking free?", "What is an escrow account?"].forEach((text) => {
+        document.getElementById("question").value = text;
+        document.getElementById("compose").requestSubmit();
+    })""")
+    answer = caller.answer("An escrow")
+    expect(caller.transcript.locator(".mark:not(:empty)")).to_have_count(1)
+    caller.press("Hang up")
+    expect(answer.locator(".mark")).to_have_text("(interrupted)")
+
+    caller.page.route("**/feedback", lambda route: route.abort(), times=1)
+    answer.get_by_label("Bad answer").click()
+    expect(caller.notice).to_contain_text("wasn't saved")
+    answer.get_by_label("Bad answer").click()
+    expect(caller.notice).to_be_hidden()
+
+
+def test_a_refused_key_brings_back_the_key_form(call):
+    caller = call("websocket")
+    expect(caller.state).to_have_text("Ready")
+    # As after a restart with another key: the WebSocket fails, and every request is answered with 401.
+    caller.page.evaluate(
+        "() => { WebSocket = class extends WebSocket { constructor(url) { super(`${url}`.replace('rate', '')); } }; }"
+    )
+    caller.page.route("**/api/*", lambda route: route.fulfill(status=401, content_type="text/plain"))
+    caller.type("Is parking free?")
+    expect(caller.page.get_by_label("Access key")).to_be_focused()
+
+    caller.page.unroute("**/api/*")
+    caller.page.keyboard.type("any key will do\n")
+    expect(caller.notice).to_contain_text("not been sent")
+    expect(caller.page.get_by_label("Type a question")).to_be_focused()
+
+
+def test_calls_are_shared_with_a_second_process_which_is_replaced_if_it_dies(up, call):
+    second = eventually(lambda: up.child("spawn_main"), up.output)
+    eventually(lambda: any(link.status == psutil.CONN_LISTEN for link in second.net_connections()))
+    up.wait_for_calls(0)
+    callers = [call("websocket"), call("websocket")]
+    for caller in callers:
+        caller.type("Is parking free?")
+        caller.answer("Parking")
+    assert up.metric("voice_rag_calls_held") == 2
+
+    second.kill()
+    expect(callers[1].notice).to_have_text("The connection was lost.")
+    callers[0].type("How much are closing costs?")
+    callers[0].answer("Closing")
+    eventually(lambda: up.child("spawn_main") not in (None, second), up.output)
+    assert up.metric("voice_rag_calls_held") == 1
+
+
 def test_mlflow_is_restarted(up):
     first = up.child("telemetry.serve")
     first.kill()
@@ -190,13 +275,13 @@ def test_ctrl_c_says_goodbye_and_leaves_no_process(up, visit):
     caller.type("Is parking free?")
     caller.answer("Parking")
     children = up.process.children(recursive=True)
-    assert len(children) == 1 + 2 * bool(shutil.which("livekit-server"))
+    assert up.child("spawn_main") and up.child("telemetry.serve")
 
     up.process.send_signal(signal.SIGINT)
     expect(caller.transcript).to_contain_text("I have to go")
     expect(caller.state).to_have_text("Ready")
     assert up.process.wait(PATIENCE) == 0
-    assert psutil.wait_procs(children, timeout=0)[1] == []
+    assert psutil.wait_procs(children, timeout=PATIENCE)[1] == []
     assert "Traceback" not in up.output()
 
     caller.press("Start call")

@@ -36,7 +36,8 @@ def deployment(tmp_path, mlflow_server):
         page = Product(tmp_path, "web", VOICE_RAG_FILTER="team=sales", VOICE_RAG_ACCESS_KEY=KEY, **settings)
         products = [stack.enter_context(page)]
         products += [
-            stack.enter_context(Product(tmp_path, command, **settings)) for command in ("start", "dev")
+            stack.enter_context(Product(tmp_path, command, VOICE_RAG_MAX_CALLS="1", **settings))
+            for command in ("start", "dev")
         ]
         yield [product.wait_ready() for product in products]
 
@@ -55,17 +56,27 @@ def test_calls_stay_within_the_pages_filter_while_workers_come_and_go(deployment
     expect(first.answer().get_by_label("Good answer")).to_be_visible()
     assert first.transcript.locator(".file").all_text_contents() == ["sales.md"]
 
-    # SIGTERM: the call goes on, and the next goes to the other worker.
+    # Each worker takes one call. A third caller is told so, and gets the line that next comes free.
     spare, busy = sorted(workers, key=lambda worker: worker.metric("voice_rag_calls_held"))
+    second = ask()
+    second.answer()
+    third = ask()
+    expect(third.notice).to_contain_text("lines are busy")
+    second.press("Hang up")
+    spare.wait_for_calls(0)
+
+    # SIGTERM: the call goes on, and the next goes to the other worker.
     busy.process.send_signal(signal.SIGTERM)
     eventually(lambda: busy.get("/healthz").status_code == 503)
-    ask().answer()
+    third.press("Try again")
+    third.answer()
     first.type("Is parking free?")
     expect(first.transcript.get_by_label("Good answer")).to_have_count(2)
-    assert [worker.metric("voice_rag_calls_total") for worker in workers] == [1, 1]
+    assert [worker.metric("voice_rag_calls_total") for worker in (busy, spare)] == [1, 2]
     first.press("Hang up")
     assert busy.process.wait(PATIENCE) == 0
     assert "Traceback" not in busy.output()
+    assert "Event loop is closed" not in spare.output()
 
     spare.process.kill()
     expect(ask().notice).to_contain_text("No agent answered")

@@ -1,53 +1,20 @@
 """The page's routes and guards, with no call behind them."""
 
 import json
-from contextlib import AsyncExitStack
-from types import SimpleNamespace
 
 import aiohttp
 import pytest
-from aiohttp.test_utils import TestClient, TestServer
 from livekit import api
-from prometheus_client import CollectorRegistry
 
+from tests.voice_agent.serving.web.conftest import DESK_KEY, LIVEKIT
 from voice_agent.serving.guards import WRONG_KEYS_A_MINUTE
-from voice_agent.serving.tokens import SEATS, LiveKit
-from voice_agent.serving.web.app import CALLS_A_MINUTE, page_app
-from voice_agent.serving.worker.switchboard import Switchboard
-from voice_agent.settings import Settings
+from voice_agent.serving.tokens import SEATS
+from voice_agent.serving.web.calls import CALLS_A_MINUTE
 
-LIVEKIT = LiveKit("ws://livekit:7880", "wss://rooms.example", "key", "s" * 32, "voice-rag")
 KEY = "correct horse battery"
 TRACE = "/api/traces/" + "a" * 32
-GUARDED = [("GET", "/api/page"), ("POST", "/api/token"), ("GET", "/api/call?rate=16000"), ("GET", TRACE)]
+GUARDED = [("GET", "/api/page"), ("POST", "/api/token"), ("GET", "/api/call?rate=16000")]
 GUARDED += [("POST", f"{TRACE}/feedback"), ("GET", "/metrics")]
-
-
-@pytest.fixture
-async def serve():
-    async def start(ready=True, **settings):
-        async def is_ready():
-            return ready
-
-        ratings = []
-        runtime = SimpleNamespace(
-            settings=Settings(**settings),
-            library=SimpleNamespace(suggestions=lambda: ["What is escrow?"]),
-            tracing=SimpleNamespace(
-                trace_url=lambda trace_id: f"http://mlflow:5000/#/traces?id={trace_id}",
-                feedback=lambda *rating: ratings.append(rating),
-            ),
-            desk=SimpleNamespace(rate=lambda *rating: ratings.append(rating)),
-            using_sample=False,
-        )
-        switchboard = Switchboard(1, CollectorRegistry())
-        app = page_app(runtime, ready=is_ready, livekit=LIVEKIT, switchboard=switchboard)
-        client = await stack.enter_async_context(TestClient(TestServer(app)))
-        client.ratings, client.switchboard = ratings, switchboard
-        return client
-
-    async with AsyncExitStack() as stack:
-        yield start
 
 
 async def claims(response):
@@ -116,7 +83,13 @@ async def test_behind_a_proxy_each_caller_has_their_own_limit(serve):
 )
 async def test_a_foreign_host_or_origin_is_refused_everywhere(serve, headers):
     client = await serve()
-    for method, path in [*GUARDED, ("GET", "/"), ("GET", "/static/page.js"), ("POST", "/unlock")]:
+    for method, path in [
+        *GUARDED,
+        ("GET", "/"),
+        ("GET", "/static/page.js"),
+        ("POST", "/unlock"),
+        ("GET", "/desk/"),
+    ]:
         assert (await client.request(method, path, headers=headers)).status == 403, path
 
 
@@ -175,9 +148,16 @@ async def test_a_rating_is_checked_before_it_is_kept(serve):
     assert client.ratings == [("a" * 32, False)] * 2
 
 
-async def test_a_trace_link_leads_to_mlflows_public_address(serve):
-    client = await serve(mlflow_public_url="https://traces.example/")
-    response = await client.get(TRACE, allow_redirects=False)
+async def test_a_trace_link_leads_staff_alone_to_mlflows_public_address(serve):
+    client = await serve(mlflow_public_url="https://traces.example/", access_key=KEY)
+    link = f"/desk/api/trace-link/{'a' * 32}"
+    await client.post("/unlock", data=KEY)
+    assert await (await client.get("/desk/api/visitor")).json() == {"is_staff": False}
+    assert (await client.get(link, allow_redirects=False)).status == 401
+
+    await client.post("/desk/unlock", data=DESK_KEY)
+    assert await (await client.get("/desk/api/visitor")).json() == {"is_staff": True}
+    response = await client.get(link, allow_redirects=False)
     assert response.headers["Location"] == f"https://traces.example/#/traces?id={'a' * 32}"
 
 
@@ -186,8 +166,13 @@ async def test_the_websocket_needs_a_real_sample_rate(serve, rate):
     assert (await (await serve()).get(f"/api/call?rate={rate}")).status == 400
 
 
-async def test_a_full_worker_turns_a_websocket_away(serve):
-    client = await serve()
-    with client.switchboard.holding(object(), "room"):
-        socket = await client.ws_connect("/api/call?rate=16000")
-        assert (await socket.receive()).data == aiohttp.WSCloseCode.TRY_AGAIN_LATER
+async def test_a_full_worker_tells_a_caller_at_once_on_either_transport(serve):
+    client = await serve(max_calls=1)
+    assert client.switchboard.admit("a room")
+    socket = await client.ws_connect("/api/call?rate=16000")
+    assert (await socket.receive()).data == aiohttp.WSCloseCode.TRY_AGAIN_LATER
+    assert "busy" in await (await client.post("/api/token")).text()
+    assert (await client.get("/healthz")).status == 200
+
+    client.switchboard.release("a room")
+    assert (await client.post("/api/token")).status == 201

@@ -2,10 +2,10 @@ import asyncio
 from signal import SIGINT, SIGTERM
 
 import pytest
-from prometheus_client import CollectorRegistry
 
+from tests.voice_agent.serving.worker.test_switchboard import switchboards
 from voice_agent.serving.worker.stopping import Stop
-from voice_agent.serving.worker.switchboard import FAREWELL, Switchboard
+from voice_agent.serving.worker.switchboard import FAREWELL
 
 
 class OpenCall:
@@ -18,13 +18,15 @@ class OpenCall:
 
 
 async def draining(signals, seconds):
-    call, stop, switchboard = OpenCall(), Stop(), Switchboard(2, CollectorRegistry())
+    call, stop, switchboard = OpenCall(), Stop(), switchboards(2)[0]
 
     async def hold():
+        switchboard.admit("room")
         with switchboard.holding(call, "room"):
             for number in signals:
                 stop.note(number)
             await call.over.wait()
+        switchboard.release("room")
 
     both = asyncio.gather(hold(), stop.drain(switchboard, seconds))
     await stop.asked.wait()
