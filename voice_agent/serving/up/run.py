@@ -22,7 +22,7 @@ NOT_LOCAL = "over a WebSocket. For LiveKit rooms, set LIVEKIT_URL to a server th
 def run_everything(settings: Settings, targets: Sequence[str], port: int | None) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(listen_for_page(settings, port))
-        documents = stack.enter_context(Documents(targets, settings.home)) if targets else None
+        documents = stack.enter_context(Documents(targets, settings)) if targets else None
         livekit = supervisor = None
         if settings.livekit_url:
             livekit = LiveKit.from_settings(settings)
@@ -39,7 +39,7 @@ def run_everything(settings: Settings, targets: Sequence[str], port: int | None)
 
         if documents:
             documents.wait_until_indexed()
-        runtime = stack.enter_context(Runtime.open(settings))
+        runtime = stack.enter_context(Runtime.open(settings, places=documents.places if documents else ()))
         runtime.print_parts()
         no_rooms = NOT_LOCAL if is_exposed(settings) else NO_SERVER
         lines = links(settings, local_url(listener)) | {

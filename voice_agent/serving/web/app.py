@@ -1,11 +1,11 @@
 """One server for the page, the widget and the desk."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from aiohttp import web
 
 from voice_agent.runtime import Runtime
+from voice_agent.serving.browsers import MEDIA_TYPES, trace_link
 from voice_agent.serving.desk.access import Access
 from voice_agent.serving.desk.app import desk_app
 from voice_agent.serving.desk.key import desk_link
@@ -17,8 +17,6 @@ from voice_agent.serving.worker.health import health_routes
 from voice_agent.settings import Settings
 
 DESK = "/desk"
-# Named here because Windows takes media types from its registry, where scripts are often plain text.
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def page_app(runtime: Runtime, lines: Lines) -> web.Application:
@@ -77,9 +75,8 @@ def _staff_routes(runtime: Runtime) -> list[web.RouteDef]:
 
     async def trace(request: web.Request) -> web.StreamResponse:
         access.check(request)
-        if not (url := runtime.tracing.trace_url(request.match_info["trace_id"])):
+        if not (url := trace_link(runtime, request.match_info["trace_id"])):
             raise web.HTTPNotFound(text="MLflow is not running, or traces go to another backend.")
-        public = runtime.settings.mlflow_public_url
-        raise web.HTTPFound(f"{public}/#{urlsplit(url).fragment}" if public else url)
+        raise web.HTTPFound(url)
 
     return [web.get(f"{DESK}/api/visitor", visitor), web.get(f"{DESK}/api/trace-link/{TRACE_ID}", trace)]

@@ -85,7 +85,7 @@ class RoomCall:
         """
         with suppress(api.TwirpError, aiohttp.ClientError, TimeoutError):
             listed = await self._job.api.room.list_participants(api.ListParticipantsRequest(room=self._name))
-            if caller := next(filter(None, map(Caller.listed, listed.participants)), None):
+            if len(listed.participants) == 1 and (caller := Caller.listed(listed.participants[0])):
                 return caller
         await self._job.connect(auto_subscribe=AutoSubscribe.AUDIO_ONLY)
         self._joined.set()
@@ -103,7 +103,9 @@ class RoomCall:
         self._room.on("connection_state_changed", lambda _: self._joined.set())
         self._room.on("sip_dtmf_received", on_key)
         try:
-            await asyncio.wait_for(call.start(room=self._room, caller=caller), ARRIVAL_SECONDS)
+            # A session cannot be given an identity before we join. It then takes the room's one participant.
+            named = caller if self._room.isconnected() else None
+            await asyncio.wait_for(call.start(room=self._room, caller=named), ARRIVAL_SECONDS)
             self._joined.set()
             await self._follow_parties(call, caller)
         except TimeoutError:

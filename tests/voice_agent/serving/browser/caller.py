@@ -18,7 +18,7 @@ LOOPBACK_ONLY = [
     "--no-proxy-server",
 ]
 # The meter draws the audio that the browser has really received.
-AGENT_AUDIBLE = """() => document.body.dataset.state === "speaking" &&
+AGENT_AUDIBLE = """(state = "speaking") => document.body.dataset.state === state &&
     [...document.querySelectorAll("#meter i")].some((bar) => bar.style.getPropertyValue("--level") > 0.3)"""
 
 
@@ -62,8 +62,8 @@ class Caller:
         self.view.get_by_label("Type a question").fill(text)
         self.page.keyboard.press("Enter")
 
-    def hear(self):
-        self.view.wait_for_function(AGENT_AUDIBLE, polling=20)
+    def hear(self, state="speaking"):
+        self.view.wait_for_function(AGENT_AUDIBLE, arg=state, polling=20)
 
     def answer(self, words=""):
         """The first answer that holds `words`, once it has begun."""

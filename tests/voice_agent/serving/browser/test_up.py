@@ -232,9 +232,9 @@ def test_a_refused_key_brings_back_the_key_form(call):
     caller = call("websocket")
     expect(caller.state).to_have_text("Ready")
     # As after a restart with another key: the WebSocket fails, and every request is answered with 401.
-    caller.page.evaluate(
-        "() => { WebSocket = class extends WebSocket { constructor(url) { super(`${url}`.replace('rate', '')); } }; }"
-    )
+    caller.page.evaluate("""() => {
+        WebSocket = class extends WebSocket { constructor(url) { super(`${url}`.replace("rate", "")); } };
+    }""")
     caller.page.route("**/api/*", lambda route: route.fulfill(status=401, content_type="text/plain"))
     caller.type("Is parking free?")
     expect(caller.page.get_by_label("Access key")).to_be_focused()

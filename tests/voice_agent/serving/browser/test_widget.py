@@ -134,13 +134,30 @@ def test_an_offers_topics_are_buttons_that_type_their_name(bank, visit):
 
 
 def test_staff_take_a_call_over_are_heard_and_end_it_by_leaving(bank, visit):
+    staff = visit(bank.up.link("Desk"))
+    staff.page.get_by_role("switch").click()
+    staff.page.get_by_label("Your name").fill("Ana")
+    staff.press("Continue")
+    expect(staff.page.get_by_text("Callers can reach you")).to_be_visible()
+
     caller = visit(bank.site, widget=BUTTON)
-    desk = visit(bank.up.link("Desk")).page
-    TAKEOVER
+    caller.type("Can I speak to a person, please?")
+    staff.press("Take the call")
+    expect(caller.transcript).to_contain_text("Ana is on the line")
+    expect(caller.notice).to_contain_text("Turn on your microphone")
+    expect(caller.state).to_have_text("Mic off")
+    caller.hear(state="listening")  # The agent is silent by now, so this is the staff's microphone.
+    caller.type("How much are closing costs?")
+    expect(staff.page.get_by_label("What the caller types")).to_contain_text("closing costs")
+
+    staff.press("Hang up")
+    expect(caller.transcript).to_contain_text("Goodbye")
+    expect(caller.state).to_have_text("Ready")
+    assert "3%" not in caller.transcript.inner_text()
 
 
 def in_a_room(livekit, script, *, kind="standard", attributes=None):
-    """Runs `script(room, events)` as a caller with a token of their own. Playwright holds this thread's loop."""
+    """Runs `script` as a caller with a token of their own, on a thread whose loop is not Playwright's."""
 
     async def call():
         room, events, reading = rtc.Room(), asyncio.Queue(), []
