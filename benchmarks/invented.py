@@ -3,7 +3,7 @@
 import calendar
 import random
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -14,20 +14,6 @@ Split = Literal["tune", "report"]
 Forms = tuple[str, str]
 """Typed, then said."""
 
-# Each split takes every other item of these lists.
-FIRST_NAMES = """Maria James Linda Robert Priya Wei Mark Grace Aaliyah Mohammed Bill Hope Dmitri Yuki
-Keisha Jose Oluwaseun Siobhan Tyler Fatima Rose Frank Nguyen Anika Carlos Destiny Svetlana Kwame Hannah
-Ravi April Chase Giuseppe Mei Tanisha Owen Esperanza Abdul Brandon Ingrid"""
-LAST_NAMES = """Baker Johnson Patel Kowalski Brown Young Okafor Hernandez Chen O'Brien Goldstein Nakamura
-King Wood Vasquez Petrov McAllister Singh Thibodeaux Lindqvist Hill Cook Abdullah Tran Washington Rossi
-Mbeki Fitzgerald Garcia-Lopez Schneider Park Bell"""
-STREETS = """Elm Street,Maple Avenue,Old Mill Road,Harbor View Drive,Kensington Court,Sunset Boulevard,
-Fox Run Lane,West Pine Street,Willow Way,Juniper Circle,Lakeshore Terrace,Martin Luther King Drive,
-Quail Ridge,Cedar Place,North Fifth Avenue,Canyon Trail"""
-TOWNS = """Springfield Illinois,Tacoma Washington,Dayton Ohio,Fresno California,Macon Georgia,
-Duluth Minnesota,Waco Texas,Provo Utah"""
-HOSTS = "gmail.com yahoo.com acme.tech outlook.com riverbank.org fastmail.net state.edu brightside.co"
-WORDS = "Tulip Dragon sunshine Biscuit Maverick bluebird Pepper Orchid"
 _DIGITS = "zero one two three four five six seven eight nine"
 _GROUPS = {
     "ssn": (3, 2, 4),
@@ -57,11 +43,11 @@ class Utterance:
 
 
 class _Inventor:
-    def __init__(self, split: Split, seed: int) -> None:
-        self._draw, self._half = random.Random(f"{split} {seed}"), split == "report"
+    def __init__(self, values: Mapping[str, str], seed: str) -> None:
+        self._values, self._draw = values, random.Random(seed)
 
-    def _pick(self, items: str, separator: str | None = None) -> str:
-        return self._draw.choice(items.split(separator)[self._half :: 2]).strip()
+    def _pick(self, kind: str) -> str:
+        return self._draw.choice(self._values[kind].split(", "))
 
     def _digits(self, count: int) -> Forms:
         digits = str(self._draw.randrange(10 ** (count - 1), 10**count))
@@ -84,26 +70,26 @@ class _Inventor:
         return "".join(letters) + self._draw.choice(["", "-"]) + digits, f"{'. '.join(letters)}. {said}"
 
     def _first(self) -> Forms:
-        return (self._pick(FIRST_NAMES),) * 2
+        return (self._pick("first"),) * 2
 
     def _last(self) -> Forms:
-        return (self._pick(LAST_NAMES),) * 2
+        return (self._pick("last"),) * 2
 
     def _name(self) -> Forms:
-        return (f"{self._pick(FIRST_NAMES)} {self._pick(LAST_NAMES)}",) * 2
+        return (f"{self._pick('first')} {self._pick('last')}",) * 2
 
     def _spelt(self) -> Forms:
-        letters = [letter for letter in self._pick(LAST_NAMES).upper() if letter.isalpha()]
+        letters = [letter for letter in self._pick("last").upper() if letter.isalpha()]
         return self._draw.choice("- ").join(letters), ", ".join(letters)
 
     def _street(self) -> Forms:
-        return (self._pick(STREETS, ","),) * 2
+        return (self._pick("street"),) * 2
 
     def _address(self) -> Forms:
-        number, (town, state) = self._draw.randint(10, 2999), self._pick(TOWNS, ",").split()
+        number, (town, state) = self._draw.randint(10, 2999), self._pick("town").split()
         (typed_zip, said_zip), unit = self._digits(5), self._draw.randint(2, 40)
         ending = self._draw.choice(["", f", apartment {unit}", f" in {town}", f", {town}, {state} ZIP"])
-        rest = self._pick(STREETS, ",") + ending
+        rest = self._pick("street") + ending
         typed = rest.replace("Street", "St").replace("Avenue", "Ave") if number % 2 else rest
         said = f"{num2words(number, to='year')} {rest.replace('ZIP', said_zip)}"
         return f"{number} {typed.replace('ZIP', typed_zip)}", said
@@ -122,13 +108,13 @@ class _Inventor:
         return f"{month:02}/{year}", f"{said} {num2words(year)}"
 
     def _password(self) -> Forms:
-        word, number = self._pick(WORDS), self._draw.randint(10, 99)
+        word, number = self._pick("word"), self._draw.randint(10, 99)
         return f"{word}{number}{self._draw.choice(['', '!'])}", f"{word} {num2words(number)}"
 
     def _email(self) -> Forms:
-        first, last = self._pick(FIRST_NAMES).lower(), self._pick(LAST_NAMES).lower().replace("'", "")
+        first, last = self._pick("first").lower(), self._pick("last").lower().replace("'", "")
         user = self._draw.choice([first, f"{first}.{last}", f"{first}{self._draw.randint(10, 99)}"])
-        typed = f"{user}@{self._pick(HOSTS)}"
+        typed = f"{user}@{self._pick('host')}"
         return typed, typed.replace("@", " at ").replace(".", " dot ")
 
 
@@ -136,8 +122,8 @@ def utterances(split: Split, each: int, seed: int = 1) -> Iterator[Utterance]:
     """Every sentence of the split, `each` times over, with other details each time."""
     parts = Path(__file__).with_name("personal_details.txt").read_text(encoding="utf-8").split("\n\n")
     lines = next(part for part in parts if part.startswith(f"[{split}]")).splitlines()[1:]
-    inventor = _Inventor(split, seed)
-    for line in lines * each:
+    inventor = _Inventor(dict(line.split(" = ") for line in lines if " = " in line), f"{split} {seed}")
+    for line in [line for line in lines if " = " not in line] * each:
         prompt, _, sentence = line.rpartition(" >> ")
         pieces = []
         for words, kind, _, _ in string.Formatter().parse(sentence):

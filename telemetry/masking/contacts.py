@@ -41,7 +41,7 @@ _HOUSE = rf"""(?<![\w$.,/-])(?:\d{{1,6}}(?:[-,./ ]\d{{1,4}}){{0,2}}[a-z]?
 _STREET_HINT = re.compile(rf"\b(?:{STREET}|box)\b", FLAGS)
 _ADDRESS = re.compile(
     rf"""(?:(?P<house>{_HOUSE})[,.]?[ -] | \b(?<![\w'-]))
-        (?P<name>(?:{_NAME_WORD},?\ ){{1,4}}) (?P<street>{STREET})\b
+        (?P<name>(?:{_NAME_WORD},?\ (?-i:and\ (?=[A-Z]))?){{1,4}}) (?P<street>{STREET})\b
     | \b(?P<box>(?:p\.?\ ?o\.?|post\ office)\ box\ \#?\d++)""",
     FLAGS,
 )
@@ -62,7 +62,10 @@ _UNIT = re.compile(
 _POSTCODE = r"(?:\d[-., ]?){4}\d(?:-\d{4})?\b|[a-z]{1,2}\d[a-z\d]?\ \d[a-z]{2}\b|[a-z]\d[a-z]\ ?\d[a-z]\d\b"
 _TOWN_AND_POSTCODE = re.compile(rf"\.?(?:,?\ (?:in\ )?{_NAME_WORD}){{0,4}},?\ (?:{_POSTCODE})", FLAGS)
 _TOWN_GAP = re.compile(r"\.?,\ (?:in\ )?|\ (?:in\ )?", FLAGS)
-_LONE_POSTCODE = re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b")
+_LONE_PART = re.compile(
+    r"\b(?i:apartment|apt\.?|flat) #?\d{1,4}[A-Za-z]?\b(?![-,.]?\d)|"
+    r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
+)
 _MOST_TOWN_WORDS = 4
 
 
@@ -145,7 +148,7 @@ def find_announced_addresses(text: str, context: Context) -> Iterator[Detail]:
         yield Detail(
             start, _address_end(text, end - text.endswith(".", 0, end), context), "ADDRESS", announced=True
         )
-    yield from (Detail(*match.span(), "ADDRESS") for match in _LONE_POSTCODE.finditer(text))
+    yield from (Detail(*match.span(), "ADDRESS") for match in _LONE_PART.finditer(text))
 
 
 def _address_end(text: str, end: int, context: Context) -> int:

@@ -5,7 +5,9 @@ import logging
 import shutil
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
+from string import ascii_lowercase
 from threading import Lock
 from typing import NamedTuple
 
@@ -61,6 +63,14 @@ class NameModel:
         return not all(
             self.is_common(part.lower()) or self.is_common(part.title()) for part in word.split("-")
         )
+
+    def is_misspelling(self, word: str) -> bool:
+        """Whether a word is one dropped, added or swapped letter away from a common one, as "adress" is."""
+        cuts = [(word[:n], word[n:]) for n in range(1, len(word) + 1)]
+        shorter = (head + rest[1:] for head, rest in cuts if rest)
+        swapped = (head + rest[1::-1] + rest[2:] for head, rest in cuts)
+        longer = (head + letter + rest for head, rest in cuts for letter in ascii_lowercase)
+        return any(map(self.is_common, chain(shorter, swapped, longer)))
 
     def _chances(self, words: Sequence[str]) -> list[Chances]:
         """For each word or punctuation mark."""

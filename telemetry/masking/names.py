@@ -10,6 +10,7 @@ from telemetry.masking.name_model import Chances, NameModel
 # The least chance of being a name at which a word is masked.
 # Set by `python -m benchmarks.masking --split tune`.
 _CHANCE_IF_INTRODUCED, _CHANCE_IF_CAPITALISED, _CHANCE_IF_LOWER_CASE = 0.03, 0.2, 0.4
+_CHANCE_IF_LIKE_A_TYPO = 0.95
 # How much rarer a word's capitalised form may be, for it to be tried as a name beside or after another sign.
 _CASE_LEEWAY = 3.5
 _WORDS_A_WINDOW, _MOST_WINDOWS = 64, 6
@@ -38,9 +39,10 @@ _INTRODUCING = re.compile(
     | lawyer | attorney | (?:co-?)?(?:borrower|signer) )(?:\ is)?,?\ $""",
     FLAGS,
 )
+_BESIDE_A_DETAIL = re.compile(r"[,.]? ?\0")
 _ASKED = re.compile(r"\b(?:name|surname|who\ am\ I|who(?:'s|\ is)\ (?:this|calling))\b", FLAGS)
 _LEAD_IN = re.compile(r"(?:(?:sure|yes|yeah|okay|um|uh|hi|it's|it\ is|this\ is|i'm)[ ,.]{1,2}){0,3}", FLAGS)
-SPELT = re.compile(r"(?<![\w'.-])[^\W\d_](?:[-,. ]{1,2}[^\W\d_](?![\w'])){2,}+")
+SPELT = re.compile(r"(?<![\w'.-])[^\W\d_](?:[-,. ]{1,2}(?:and )?[^\W\d_](?![\w'])){2,}+")
 _CAMEL_CASE = re.compile(r"[A-Z][a-z]{3,}(?:[A-Z][a-z]+)+|[A-Z]{2,}[a-z]{2,}")
 _LONGEST_SPELT_INITIALISM = 3
 
@@ -137,6 +139,8 @@ def _suspects(tokens: Sequence[re.Match[str]], context: Context) -> set[int]:
 
 def _is_jargon(word: str, context: Context) -> bool:
     """True of "ATMs", "HELOC" and "ValueError", and false of "SMITH" and "McAllister"."""
+    if context.names and context.names.is_rare(word) and context.names.is_common(word.upper()):
+        return True
     if re.fullmatch(r"[A-Z]{4,5}", word) and context.names:
         return context.names.is_rare(word)
     return bool(re.fullmatch(r"[A-Z]{2,4}s?", word) or _CAMEL_CASE.fullmatch(word))
@@ -178,8 +182,12 @@ def _is_name(word: re.Match[str], chances: Chances, model: NameModel) -> bool:
         return True
     is_capitalised = word[0][0].isupper()
     least = _CHANCE_IF_CAPITALISED if is_capitalised else _CHANCE_IF_LOWER_CASE
+    if is_capitalised and _BESIDE_A_DETAIL.match(word.string, word.end()) and model.is_rare(word[0]):
+        return True
     if not model.is_rare(word[0]):
         return chances.person >= least
+    if not is_capitalised and chances.person < _CHANCE_IF_LIKE_A_TYPO and model.is_misspelling(word[0]):
+        return False
     # A rare word with a capital in mid-sentence names something: private, unless a firm or product.
     is_mid_sentence = re.search(r"[\w,] $", before(word.string, word.start(), 2))
     return (

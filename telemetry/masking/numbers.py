@@ -29,6 +29,7 @@ _QUANTITY = re.compile(
         | [012]?\d:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?(?!-?\d) )""",
     FLAGS,
 )
+_DOUBTFUL_AMOUNT = re.compile(r"\$(?:\d{5,}|\d{1,3}(?:,\d{3}){2,})(?<!00)")
 # What programs write: ids, addresses with ports, and fractions of a second.
 _MACHINE = re.compile(
     r"""\b(?: [0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12} | (?=\d{0,63}[a-f])[0-9a-f]{8,64}
@@ -63,7 +64,7 @@ _NAMED_AFTER = re.compile(rf"\W{{1,3}}(?:is|are|was|that's)\ (?:my|the)\ (?:\w+\
 _LONGEST_LEAD_IN = 25
 
 _YEAR = r"(?:19|20)\d\d"
-_ROUND = r"(?:[1-9]\d{0,2}(?:,\d00|(?:,\d\d0)?,000)|[1-9]\d{0,2}0{2,3}|[1-9]\d{1,2}0{4})(?:\.00)?"
+_ROUND = r"(?:[1-9]\d{0,2}(?:,\d00|(?:,\d\d0)?,000)|[1-9]\d00|[1-9]\d{1,2}0{3,4})(?:\.00)?"
 _PLAIN_FIGURE = re.compile(
     rf"""{_YEAR}s? | {_ROUND} | (?:{_YEAR}|{_ROUND}|\d00)[-–/](?:{_YEAR}|{_ROUND})
     | \d{{1,2}}\.\d{{1,3}} | (?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,6}})\.\d\d
@@ -72,6 +73,7 @@ _PLAIN_FIGURE = re.compile(
 )
 _SPOKEN_FIGURE = re.compile(rf"{_BELOW_1000}|(?:nineteen|twenty)[ -](?:oh\ (?:{ONES})|{BELOW_100})", FLAGS)
 _CODE = re.compile(r"(?<![^\W_])(?=[^\W_]{5})(?:[^\W\d_]++\d\d|\d*+[^\W\d_]++\d++[^\W\d_]|\d++[^\W\d_x]++\d)")
+_LETTERS = re.compile(r"\b(?:[A-Z]{3}|[A-Za-z]{1,2})-$")
 _REFERENCE = re.compile(
     r"\b(?:section|form|schedule|letter|part|chapter|pages?|lines?|cfr|rule|title)\ $", FLAGS
 )
@@ -82,7 +84,8 @@ _OF_AN_ACCOUNT = re.compile(r"\ (?:card|account|visa|mastercard|checking|savings
 def find_quantities(text: str, context: Context) -> Iterator[Detail]:
     """Amounts, rates, periods and times are harmless, unless a recogniser made one of a private number."""
     for match in _QUANTITY.finditer(text):
-        if not re.search(r"\bnumber\W{1,2}(?:is\W{1,2})?$", before(text, match.start(), 15), FLAGS):
+        is_announced = re.search(r"\bnumber\W{1,2}(?:is\W{1,2})?$", before(text, match.start(), 15), FLAGS)
+        if not is_announced and not (context.strict and _DOUBTFUL_AMOUNT.fullmatch(match[0])):
             yield Detail(*match.span(), HARMLESS)
 
 
@@ -101,7 +104,8 @@ def find_numbers(text: str, context: Context) -> Iterator[Detail]:
     asked = context.asked_for(_CUE)
     for run in RUN.finditer(text):
         digits = digits_of(run[0])
-        is_code = context.strict and _CODE.search(run[0])
+        is_lettered = len(digits) >= _FEWEST_CALLERS_DIGITS and _LETTERS.search(before(text, run.start(), 5))
+        is_code = context.strict and (is_lettered or _CODE.search(run[0]))
         if len(digits) < _FEWEST_ANNOUNCED_DIGITS and not is_code:
             continue
         cue = _cue(run) or (asked if run.start() <= _LONGEST_LEAD_IN else None)

@@ -78,7 +78,8 @@ from telemetry.settings import TelemetrySettings
 from telemetry.tracing import Tracing
 from telemetry.turn import Turn
 trace.set_tracer_provider(own := TracerProvider())
-tracing = Tracing.open(TelemetrySettings(otlp_endpoint=sys.argv[1], trace_content=False), pathlib.Path(sys.argv[2]))
+settings = TelemetrySettings(otlp_endpoint=sys.argv[1], trace_content=False)
+tracing = Tracing.open(settings, pathlib.Path(sys.argv[2]))
 assert trace.get_tracer_provider() is own
 with tracing.under("a" * 32):
     trace.get_tracer("host").start_span("private words").end()

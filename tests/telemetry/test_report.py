@@ -61,16 +61,16 @@ def test_report_ranks_what_the_documents_lack(open_tracing, capsys):
 
 def test_every_unanswered_topic_is_in_every_format(open_tracing, capsys):
     topics = """parking weddings bitcoin tractors passports yoga dentists jazz volcanoes chess knitting sushi
-    taxis astrology fishing opera plumbing tennis""".split()
+    taxis astrology fishing opera plumbing tennis"""
     tracing = open_tracing()
-    for topic in topics:
+    for topic in topics.split():
         tracing.record(usual_turn(f"{topic}?", status="declined"))
     tracing.close()
     report(html=Path("calls.html"))
     report(as_json=True)
     text, figures = capsys.readouterr().out.rstrip().rsplit("\n", 1)
     for shown in (text, figures, Path("calls.html").read_text()):
-        assert all(topic in shown for topic in topics)
+        assert all(topic in shown for topic in topics.split())
 
 
 def test_report_uses_the_homes_record_while_the_backend_is_down(open_tracing, monkeypatch, capsys):
