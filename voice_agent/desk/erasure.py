@@ -9,10 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import batched
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, union
 
+from telemetry.erasure import Erased as ErasedTraces
 from telemetry.tracing import Tracing
 from voice_agent.desk import salvage
 from voice_agent.desk.database import IDS_AT_ONCE, Database, insert
@@ -21,9 +21,6 @@ from voice_agent.desk.gaps import ungroup
 from voice_agent.desk.recorder import LOST_SECONDS
 from voice_agent.desk.schema import answers, calls, deliveries, erasures, messages, misses, turns
 from voice_agent.settings.desk import DeskSettings
-
-if TYPE_CHECKING:
-    from telemetry.erasure import Erased as ErasedTraces
 
 DAY = 86_400
 _NATIONAL_DIGITS = 10

@@ -64,8 +64,13 @@ def serving(runtime, livekit):
 
 
 @pytest.fixture
-def url(runtime, machine):
-    with serving(runtime, LIVEKIT) as url:
+def livekit():
+    return LIVEKIT
+
+
+@pytest.fixture
+def url(runtime, machine, livekit):
+    with serving(runtime, livekit) as url:
         yield url
 
 

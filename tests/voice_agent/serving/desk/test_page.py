@@ -1,5 +1,8 @@
 """The desk in Chromium."""
 
+import socket
+from urllib.parse import urlsplit
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -8,8 +11,17 @@ from tests.voice_agent.desk.calls import turn
 from tests.voice_agent.serving.browser.caller import LOOPBACK_ONLY
 from tests.voice_agent.serving.browser.product import PATIENCE, eventually
 from tests.voice_agent.serving.desk.conftest import KEY
+from voice_agent.serving.up.livekit_server import LiveKitServer
 
 MARKUP = '<img src=x onerror="alert(1)">'
+MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+DIAL = """async ({ server_url, participant_token }) => {
+    window.room = new LivekitClient.Room();
+    room.on("trackSubscribed", (track, _, who) => (window.hearing = who.attributes["voice-rag.staff"]));
+    await room.connect(server_url, participant_token);
+    await room.localParticipant.setMicrophoneEnabled(true);
+    return room.name;
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +29,7 @@ def browser():
     program = require("chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=LOOPBACK_ONLY)
+        yield playwright.chromium.launch(executable_path=program, args=LOOPBACK_ONLY + MICROPHONE)
 
 
 @pytest.fixture
@@ -33,7 +45,7 @@ def page(browser, url):
     yield page
     page.close()
     assert errors == []
-    assert [each for each in requests if not each.startswith(url)] == []
+    assert [each for each in requests if not each.startswith("http://127.0.0.1:")] == []
 
 
 def tab_to(page, target):
@@ -127,3 +139,40 @@ def test_signing_out_asks_for_the_key(page):
     page.get_by_label("Desk key").fill(KEY)
     page.keyboard.press("Enter")
     expect(page.get_by_text("No calls yet")).to_be_visible()
+
+
+@pytest.mark.room
+class TestWithRooms:
+    @pytest.fixture
+    def livekit(self, tmp_path):
+        def is_listening():
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", urlsplit(server.livekit.url).port)) == 0
+
+        server = LiveKitServer(require("livekit-server"), tmp_path / "livekit.log")
+        server.launch()
+        eventually(is_listening)
+        yield server.livekit
+        server.stop()
+
+    def test_staff_take_a_waiting_call_and_are_heard(self, browser, page, url, machine, livekit):
+        page.get_by_role("switch", name="Take calls").click()
+        page.get_by_label("Your name").fill("Dana")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Callers can reach you, Dana.")).to_be_visible()
+        assert machine.desk.staff_present()
+
+        with browser.new_page() as caller:
+            caller.goto(url)
+            caller.add_script_tag(url="vendor/livekit-client/livekit-client.umd.js")
+            room = caller.evaluate(DIAL, livekit.invite({}))
+            machine.desk.ask_for_staff(machine.call(turn("Boats?", "declined"), room=room, hang_up=False))
+            page.get_by_role("button", name="Take the call").click()
+            expect(page.get_by_text("You are speaking with the caller")).to_be_visible()
+            assert eventually(lambda: caller.evaluate("window.hearing")) == "Dana"
+            eventually(lambda: not machine.desk.staff_present())
+
+            caller.evaluate("room.localParticipant.sendText('Hello', { topic: 'lk.chat' })")
+            expect(page.get_by_text("Caller types: Hello")).to_be_visible()
+            caller.evaluate("room.disconnect()")
+            expect(page.get_by_text("The call has ended.")).to_be_visible()

@@ -138,6 +138,7 @@ function exchange(turn) {
 async function erase(call, changed) {
   const warning = h("p", "Its transcript, messages, stored answers, traces and audio are deleted for good.");
   if (!(await ask("Erase this call?", warning, "Erase", { danger: true }))) return;
+  toast("Erasing. Its traces take a few seconds.");
   const erased = await request("DELETE", api`calls/${call.id}`);
   const left = [...erased.unreached, ...erased.elsewhere];
   if (erased.calls) location.hash = "#/calls";
