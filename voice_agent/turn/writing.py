@@ -112,21 +112,25 @@ class Writer:
         # The evidence is prepared while the model has yet to send its first token.
         check = await asyncio.to_thread(self._model.checker.against, self._grounds())
         calls, already_said = [], len(self._said)
+        held: list[tuple[str, Verdict]] = []
         async with aclosing(sentences_of(self._reply, self._model.hedge.health)) as reply:
             async for part in reply:
                 match part:
                     case Opening(words):
                         self._line.prepare(words)
                     case str():
-                        await self._check(part, check)
-                        self._say(part)
+                        held.append((part, await self._passed(part, check)))
                     case _:
                         calls.append(part)
+                # A bare "Yes" that the evidence does not settle stands or falls with the claim after it.
+                if held and not held[-1][1].provisional:
+                    self._say(held if held[-1][1].kind == "claim" else held[-1:])
+                    held = []
         if preamble := " ".join(self._said[already_said:]):
             self._chat.add_message(role="assistant", content=preamble)
         return calls
 
-    async def _check(self, sentence: str, check: ReplyCheck) -> None:
+    async def _passed(self, sentence: str, check: ReplyCheck) -> Verdict:
         start = time.time()
         verdict = await asyncio.to_thread(check.judge, sentence)
         if verdict.kind == "admission" and self._toolbox.is_cut_off:
@@ -135,11 +139,13 @@ class Writer:
         self._line.note(Check(start, time.time(), sentence, *findings))
         if verdict.objection:
             raise _Stopped
-        self._verdicts.append(verdict)
+        return verdict
 
-    def _say(self, sentence: str) -> None:
-        self._said.append(sentence)
-        self._line.say(sentence)
+    def _say(self, sentences: Sequence[tuple[str, Verdict]]) -> None:
+        for sentence, verdict in sentences:
+            self._said.append(sentence)
+            self._verdicts.append(verdict)
+            self._line.say(sentence)
 
     def _grounds(self) -> Grounds:
         earlier = [each for each in self._conversation.earlier if not each.is_withheld]

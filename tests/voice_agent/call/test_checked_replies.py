@@ -79,6 +79,12 @@ async def test_an_answer_that_mentions_documents_is_no_decline(dial, runtime_for
     assert (await line.type("Do closing documents need a notary?")).status == "answered"
 
 
+async def test_a_bare_yes_falls_with_the_claim_after_it(dial, runtime_for, providers):
+    providers.gpt.script = ["Yes. Every borrower gets a free boat at closing."]
+    turn = await (await dial(runtime_for("OPENAI"), typed=True)).type("Is there a gift when I close?")
+    assert "Yes" not in turn.answer and "boat" not in turn.answer
+
+
 async def test_gpt_can_use_the_calculator(dial, runtime_for, providers):
     providers.gpt.script = [Call("calculate", '{"expression": "3.5% * 300000"}'), "That comes to $10,500."]
     turn = await (await dial(runtime_for("OPENAI"), typed=True)).type(
