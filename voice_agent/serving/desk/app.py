@@ -10,6 +10,7 @@ from aiohttp.typedefs import Handler
 from retrieval.errors import RetrievalError
 from voice_agent.errors import VoiceRagError
 from voice_agent.runtime import Runtime
+from voice_agent.serving.browsers import MEDIA_TYPES
 from voice_agent.serving.desk.access import Access
 from voice_agent.serving.desk.calls import call_routes
 from voice_agent.serving.desk.documents import document_routes
@@ -20,7 +21,6 @@ from voice_agent.serving.tokens import LiveKit
 
 STATIC = Path(__file__).parent / "static"
 VENDOR = Path(__file__).parents[1] / "web" / "static" / "vendor"
-_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def desk_app(runtime: Runtime, livekit: LiveKit | None) -> web.Application:
@@ -54,7 +54,7 @@ def desk_app(runtime: Runtime, livekit: LiveKit | None) -> web.Application:
     async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
         is_file = request.match_info.route in open_routes
         response.headers.update({**headers, "Cache-Control": "no-cache" if is_file else "no-store"})
-        if is_file and response.status == 200 and (media_type := _MEDIA_TYPES.get(Path(request.path).suffix)):
+        if is_file and response.status == 200 and (media_type := MEDIA_TYPES.get(Path(request.path).suffix)):
             response.headers["Content-Type"] = media_type
 
     async def chores(_: web.Application) -> AsyncIterator[None]:

@@ -5,7 +5,6 @@ from asyncio import to_thread
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from aiohttp import web
 from livekit import api
@@ -15,6 +14,7 @@ from voice_agent.desk.call_log import Shown
 from voice_agent.desk.desk import STAFF_ATTRIBUTE
 from voice_agent.desk.week import week
 from voice_agent.runtime import Runtime
+from voice_agent.serving.browsers import trace_link
 from voice_agent.serving.desk.forms import Line, Paged, Search, Words, body, query
 from voice_agent.serving.tokens import LiveKit
 
@@ -59,7 +59,7 @@ def call_routes(runtime: Runtime, livekit: LiveKit | None) -> web.RouteTableDef:
         if not (found := await to_thread(store.call_log.detail, request.match_info["id"])):
             raise web.HTTPNotFound(text="There is no such call. It may have been erased.")
         for turn in found["turns"]:
-            turn["trace_url"] = _trace_url(runtime, turn["trace_id"])
+            turn["trace_url"] = trace_link(runtime, turn["trace_id"])
         return web.json_response(found)
 
     @routes.put("/api/calls/{id}/reviewed")
@@ -109,11 +109,6 @@ def call_routes(runtime: Runtime, livekit: LiveKit | None) -> web.RouteTableDef:
         return web.json_response(await to_thread(week, store.database, query(request, WeekQuery).midnights))
 
     return routes
-
-
-def _trace_url(runtime: Runtime, trace_id: str) -> str | None:
-    url, public = runtime.tracing.trace_url(trace_id), runtime.settings.mlflow_public_url
-    return f"{public}/#{urlsplit(url).fragment}" if url and public else url
 
 
 def _invite(livekit: LiveKit, room: str, name: str) -> dict[str, str]:

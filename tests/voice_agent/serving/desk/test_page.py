@@ -74,6 +74,25 @@ def test_a_missed_question_is_fixed_and_tried_by_keyboard_alone(page, machine):
     expect(page.get_by_text("Nothing to fix")).to_be_visible()
 
 
+def test_a_question_near_a_pinned_one_can_get_an_answer_of_its_own(page, machine):
+    machine.store.pinboard.add(["Is there an app?"], "Not yet.")
+    machine.desk.refresh_pins()
+    disliked = turn("Is there an application fee?", "scripted", answer="Not yet.")
+    machine.call(disliked)
+    machine.desk.rate(disliked.trace_id, False)
+    page.get_by_role("link", name="What went wrong").click()
+    expect(page.get_by_label("The right answer")).to_have_value("Not yet.")
+
+    page.get_by_role("button", name="Write a separate one").click()
+    page.keyboard.type("There is no fee.")
+    page.get_by_role("button", name="Pin answer").click()
+    expect(page.get_by_text("The next caller hears this answer.")).to_be_visible()
+    assert [(pin.questions, pin.say) for pin in machine.desk.pins.items] == [
+        (("Is there an application fee?",), "There is no fee."),
+        (("Is there an app?",), "Not yet."),
+    ]
+
+
 def test_on_a_phone_every_view_fits_and_callers_words_stay_text(page, url, machine):
     words = f"{MARKUP} {'W' * 200}"
     call_id = machine.call(turn(words, "declined", answer=words), hang_up=False)

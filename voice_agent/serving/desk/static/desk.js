@@ -12,7 +12,9 @@ import { dismissed, pins, wrong } from "./views/wrong.js";
 
 /** A view fills the element that it is given, and may return `open(id)`, `refresh()` and `close()`. */
 const VIEWS = { calls, messages, wrong, pins, dismissed, documents, week };
-const [main, shell, unlock, key, problem] = ["main", "#desk", "#unlock", "#key", "#unlock-problem"].map((selector) => document.querySelector(selector));
+const [main, shell, unlock, key, problem] = ["main", "#desk", "#unlock", "#key", "#unlock-problem"].map(
+  (selector) => document.querySelector(selector),
+);
 let about = null;
 let current = null;
 
@@ -62,7 +64,14 @@ async function start() {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if ([401, 429].includes(error.status)) return askForKey(linked ? error.message : "");
-    document.body.replaceChildren(state("alert", "The desk didn’t open", error.message, button("Try again", () => location.reload())));
+    document.body.replaceChildren(
+      state(
+        "alert",
+        "The desk didn’t open",
+        error.message,
+        button("Try again", () => location.reload()),
+      ),
+    );
   }
 }
 

@@ -36,12 +36,18 @@ const STYLES = {
     if (seconds < MINUTE) return "just now";
     if (seconds < HOUR) return `${Math.floor(seconds / MINUTE)} min ago`;
     if (seconds < DAY) return `${Math.floor(seconds / HOUR)} h ago`;
-    return seconds < 7 * DAY ? `${counted(Math.floor(seconds / DAY), "day")} ago` : date(time, { dateStyle: "medium" });
+    return seconds < 7 * DAY
+      ? `${counted(Math.floor(seconds / DAY), "day")} ago`
+      : date(time, { dateStyle: "medium" });
   },
 };
 
 function ticking(style, time) {
-  return h("time", { title: fullDate(time), "data-style": style, "data-time": time, "aria-live": "off" }, STYLES[style](time));
+  return h(
+    "time",
+    { title: fullDate(time), "data-style": style, "data-time": time, "aria-live": "off" },
+    STYLES[style](time),
+  );
 }
 
 export const ago = (time) => ticking("ago", time);

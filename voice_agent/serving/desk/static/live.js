@@ -8,7 +8,9 @@ import { isOnCall, onCallChange, staffName, takeCall } from "./phone.js";
 
 const RECONNECT_MS = 2000;
 const RING_MS = 3000;
-const [toggle, presence, waiting, trouble] = ["available", "presence", "waiting", "trouble"].map((id) => document.getElementById(id));
+const [toggle, presence, waiting, trouble] = ["available", "presence", "waiting", "trouble"].map((id) =>
+  document.getElementById(id),
+);
 const listeners = [];
 let socket = null;
 let canTakeCalls = false;
@@ -66,8 +68,14 @@ function showTrouble() {
     toast("Sending them again.");
   };
   const banner = (text, action) => h("div.banner", icon("alert"), h("p", text), action);
-  const undelivered = webhook && `The webhook ${webhook.error}. ${counted(webhook.events, "event")} not delivered yet.`;
-  fill(trouble, error && banner(error), playbook && banner(playbook), webhook && banner(undelivered, button("Send again", retry)));
+  const undelivered =
+    webhook && `The webhook ${webhook.error}. ${counted(webhook.events, "event")} not delivered yet.`;
+  fill(
+    trouble,
+    error && banner(error),
+    playbook && banner(playbook),
+    webhook && banner(undelivered, button("Send again", retry)),
+  );
 }
 
 function showWaiting() {
@@ -84,10 +92,16 @@ function waitingCaller(call) {
   return h(
     "div.banner.caller",
     h("span.emblem", icon("person")),
-    h("div", h("p", h("b", "A caller is waiting for a person"), " ", stopwatch(call.waiting_since)), h("p.clamp", call.summary)),
+    h(
+      "div",
+      h("p", h("b", "A caller is waiting for a person"), " ", stopwatch(call.waiting_since)),
+      h("p.clamp", call.summary),
+    ),
     h("a.plain", { href: `#/calls/${encodeURIComponent(call.id)}` }, "Transcript"),
     call.staff_name && h("span", `${call.staff_name} is joining`),
-    canTakeCalls && call.joinable && button("Take the call", () => takeCall(call), { style: "primary", icon: "phone", key: call.id }),
+    canTakeCalls &&
+      call.joinable &&
+      button("Take the call", () => takeCall(call), { style: "primary", icon: "phone", key: call.id }),
   );
 }
 

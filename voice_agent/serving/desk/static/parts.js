@@ -13,7 +13,11 @@ export function state(iconName, title, text, ...actions) {
 }
 
 export function skeleton() {
-  return h("div.skeleton", { role: "progressbar", "aria-label": "Loading" }, [1, 2, 3, 4].map(() => h("i")));
+  return h(
+    "div.skeleton",
+    { role: "progressbar", "aria-label": "Loading" },
+    [1, 2, 3, 4].map(() => h("i")),
+  );
 }
 
 /**
@@ -57,7 +61,12 @@ export function loader(element, fetchData, render) {
 /** A button that is busy while its action runs, and reports a refusal. `hidden` keeps the label for screen readers only. */
 export function button(label, action, { style = "plain", icon: iconName, hidden = false, key = label } = {}) {
   const named = hidden && { "aria-label": label, title: label };
-  const element = h(`button.${style}`, { type: "button", "data-key": key, ...named }, iconName && icon(iconName), !hidden && h("span", label));
+  const element = h(
+    `button.${style}`,
+    { type: "button", "data-key": key, ...named },
+    iconName && icon(iconName),
+    !hidden && h("span", label),
+  );
   element.onclick = () => whileBusy(element, action);
   return element;
 }
@@ -81,7 +90,12 @@ export function toast(text, { bad = false, undo } = {}) {
     await undo();
     element.remove();
   };
-  const element = h(bad ? "div.toast.bad" : "div.toast", icon(bad ? "alert" : "check"), h("p", text), undo && button("Undo", undoThenClose, { style: "quiet" }));
+  const element = h(
+    bad ? "div.toast.bad" : "div.toast",
+    icon(bad ? "alert" : "check"),
+    h("p", text),
+    undo && button("Undo", undoThenClose, { style: "quiet" }),
+  );
   document.getElementById("toasts").replaceChildren(element);
   setTimeout(() => element.remove(), TOAST_MS);
 }
@@ -93,7 +107,11 @@ export function ask(title, content, action, { danger = false, cancel = true } = 
     cancel && h("button.plain", { type: "button", autofocus: danger, onclick: () => dialog.close() }, "Cancel"),
     h(danger ? "button.danger" : "button.primary", { value: "yes" }, action),
   );
-  const dialog = h("dialog", { "aria-label": title }, h("form", { method: "dialog" }, h("h2", title), content, buttons));
+  const dialog = h(
+    "dialog",
+    { "aria-label": title },
+    h("form", { method: "dialog" }, h("h2", title), content, buttons),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
@@ -111,7 +129,11 @@ export function heading(title, text, ...tools) {
 /** One choice among a few, as a row of buttons. */
 export function segments(label, options, onChoose) {
   const buttons = Object.entries(options).map(([value, text], place) =>
-    h("button", { type: "button", "aria-pressed": place === 0, onclick: (event) => choose(event.currentTarget, value) }, text),
+    h(
+      "button",
+      { type: "button", "aria-pressed": place === 0, onclick: (event) => choose(event.currentTarget, value) },
+      text,
+    ),
   );
   function choose(chosen, value) {
     for (const each of buttons) each.ariaPressed = each === chosen;
@@ -127,12 +149,17 @@ export function searchBox(label, onSearch) {
     clearTimeout(timer);
     timer = setTimeout(() => onSearch(target.value.trim()), PAUSE_MS);
   };
-  return h("div.search", icon("search"), h("input", { type: "search", "aria-label": label, placeholder: label, maxlength: 200, oninput }));
+  return h(
+    "div.search",
+    icon("search"),
+    h("input", { type: "search", "aria-label": label, placeholder: label, maxlength: 200, oninput }),
+  );
 }
 
 /** Lengthens `wanted.limit`, and loads again. */
 export function showMore(wanted, load) {
-  if (wanted.limit >= LONGEST_LIST) return h("p.more.faint", `The first ${LONGEST_LIST.toLocaleString()} are shown.`);
+  if (wanted.limit >= LONGEST_LIST)
+    return h("p.more.faint", `The first ${LONGEST_LIST.toLocaleString()} are shown.`);
   const more = () => {
     wanted.limit = Math.min(wanted.limit * 2, LONGEST_LIST);
     return load();
@@ -158,7 +185,11 @@ export function split(route, listLabel) {
   const list = h("div.list", { onkeydown: moveWithArrows });
   const detail = h("div.detail", { tabindex: -1 });
   const master = h("section.master", { "aria-label": listLabel }, list);
-  const element = h("div.split", master, h("section.pane", h("a.back", { href: `#/${route}` }, icon("back"), listLabel), detail));
+  const element = h(
+    "div.split",
+    master,
+    h("section.pane", h("a.back", { href: `#/${route}` }, icon("back"), listLabel), detail),
+  );
   let chosen = "";
   const mark = (row) => {
     row.ariaCurrent = row.dataset.key === chosen ? "true" : null;
@@ -168,7 +199,8 @@ export function split(route, listLabel) {
     element,
     master,
     list,
-    row: (id, ...children) => mark(h("a.item", { href: `#/${route}/${encodeURIComponent(id)}`, "data-key": id }, children)),
+    row: (id, ...children) =>
+      mark(h("a.item", { href: `#/${route}/${encodeURIComponent(id)}`, "data-key": id }, children)),
     /** Marks the row, and returns a new element for its detail, so that a late reply cannot land in it. */
     choose(id) {
       const wasBrowsing = list.contains(document.activeElement);

@@ -24,8 +24,17 @@ function setBusy(value) {
 export async function staffName({ confirm = false } = {}) {
   const known = localStorage.getItem("desk.name");
   if (known && !confirm) return known;
-  const input = h("input", { value: known, required: true, maxlength: 40, pattern: ".*\\p{L}.*", autocomplete: "given-name" });
-  const content = [h("p", "The agent introduces you to the caller by this name."), h("label.field", "Your name", input)];
+  const input = h("input", {
+    value: known,
+    required: true,
+    maxlength: 40,
+    pattern: ".*\\p{L}.*",
+    autocomplete: "given-name",
+  });
+  const content = [
+    h("p", "The agent introduces you to the caller by this name."),
+    h("label.field", "Your name", input),
+  ];
   if (!(await ask("Who is taking calls?", content, "Continue"))) return "";
   localStorage.setItem("desk.name", input.value.trim());
   return input.value.trim();
@@ -38,13 +47,16 @@ function loadLibrary() {
       library = null;
       reject(new Refusal("The server can’t be reached. Check that it is still running."));
     };
-    document.head.append(h("script", { src: "vendor/livekit-client/livekit-client.umd.js", onload: resolve, onerror }));
+    document.head.append(
+      h("script", { src: "vendor/livekit-client/livekit-client.umd.js", onload: resolve, onerror }),
+    );
   });
   return library;
 }
 
 async function openMicrophone() {
-  if (!navigator.mediaDevices) throw new Refusal("A browser allows the microphone only over HTTPS or on localhost.");
+  if (!navigator.mediaDevices)
+    throw new Refusal("A browser allows the microphone only over HTTPS or on localhost.");
   return LivekitClient.createLocalAudioTrack().catch(() => {
     throw new Refusal("The microphone is blocked or missing. Allow it in the address bar, and try again.");
   });
@@ -71,7 +83,9 @@ export async function takeCall(call) {
     room?.disconnect();
     setBusy(false);
     if (invite) await send("DELETE", api`calls/${call.id}/staff`, { name });
-    throw error instanceof Refusal ? error : new Refusal("The call could not be joined. Check your connection, and try again.");
+    throw error instanceof Refusal
+      ? error
+      : new Refusal("The call could not be joined. Check your connection, and try again.");
   }
   stayOnCall(call, room, microphone);
 }
@@ -102,7 +116,12 @@ function stayOnCall(call, room, microphone) {
     const ended = [DisconnectReason.CLIENT_INITIATED, DisconnectReason.ROOM_DELETED].includes(reason);
     toast(ended ? "The call has ended." : "The connection to the caller was lost.", { bad: !ended });
   });
-  const about = h("div", h("p", h("b", "You are speaking with the caller"), " ", stopwatch(now())), h("p.clamp", call.summary), typed);
+  const about = h(
+    "div",
+    h("p", h("b", "You are speaking with the caller"), " ", stopwatch(now())),
+    h("p.clamp", call.summary),
+    typed,
+  );
   fill(bar, h("div.banner.speaking", h("span.emblem", icon("phone")), about, mute, hangUp));
   location.hash = `#/calls/${encodeURIComponent(call.id)}`;
   leaveIfAlone();

@@ -4,7 +4,21 @@ import { api, get, request, send } from "../api.js";
 import { fill, h, icon } from "../dom.js";
 import { ago, counted, duration, fullDate, sentence, stopwatch } from "../format.js";
 import { announce } from "../live.js";
-import { ask, button, chip, heading, loader, PAGE, searchBox, segments, showMore, source, split, state, toast } from "../parts.js";
+import {
+  ask,
+  button,
+  chip,
+  heading,
+  loader,
+  PAGE,
+  searchBox,
+  segments,
+  showMore,
+  source,
+  split,
+  state,
+  toast,
+} from "../parts.js";
 import { takeCall } from "../phone.js";
 import { messageCard } from "./messages.js";
 
@@ -36,11 +50,19 @@ export function calls(root, about) {
     loadList();
   };
   panes.master.prepend(
-    h("div.filters", searchBox("Search what was said", (search) => narrow({ search })), segments("Show", FILTERS, (shown) => narrow({ shown }))),
+    h(
+      "div.filters",
+      searchBox("Search what was said", (search) => narrow({ search })),
+      segments("Show", FILTERS, (shown) => narrow({ shown })),
+    ),
   );
   root.append(heading("Calls", "Flagged calls come first, then live calls, then the newest."), panes.element);
 
-  const loadList = loader(panes.list, () => get(api`calls?shown=${wanted.shown}&search=${wanted.search}&limit=${wanted.limit}`), list);
+  const loadList = loader(
+    panes.list,
+    () => get(api`calls?shown=${wanted.shown}&search=${wanted.search}&limit=${wanted.limit}`),
+    list,
+  );
   let loadCall = null;
 
   function list({ calls, more }) {
@@ -48,12 +70,24 @@ export function calls(root, about) {
     panes.element.classList.toggle("bare", !calls.length && !filtered);
     if (calls.length) return [calls.map(row), more && showMore(wanted, loadList)];
     if (filtered) return state("search", "No calls match", "Try other words, or show all calls.");
-    return state("phone", "No calls yet", "Each call appears here as it happens, with its transcript and sources.", h("a.plain", { href: "../", target: "_blank" }, "Make a test call", icon("out")));
+    return state(
+      "phone",
+      "No calls yet",
+      "Each call appears here as it happens, with its transcript and sources.",
+      h("a.plain", { href: "../", target: "_blank" }, "Make a test call", icon("out")),
+    );
   }
 
   function row(call) {
     const length = call.ended ? duration(call.ended - call.started) : stopwatch(call.started);
-    return panes.row(call.id, h("div.grow", h("p.meta", chips(call), h("span.push", ago(call.started), " · ", length)), h("p.clamp", gist(call))));
+    return panes.row(
+      call.id,
+      h(
+        "div.grow",
+        h("p.meta", chips(call), h("span.push", ago(call.started), " · ", length)),
+        h("p.clamp", gist(call)),
+      ),
+    );
   }
 
   function changed() {
@@ -64,7 +98,13 @@ export function calls(root, about) {
   return {
     open(id) {
       const pane = panes.choose(id);
-      loadCall = id ? loader(pane, () => get(api`calls/${id}`), (call) => detail(call, about, changed)) : null;
+      loadCall = id
+        ? loader(
+            pane,
+            () => get(api`calls/${id}`),
+            (call) => detail(call, about, changed),
+          )
+        : null;
       if (!id) fill(pane, state("phone", "Choose a call", "Its transcript, sources and traces appear here."));
     },
     refresh() {
@@ -82,7 +122,10 @@ function gist({ summary, outcome, ended }) {
 
 function chips(call) {
   const live = call.waiting_since ? chip("Waiting", "warn.live") : chip("Live", "good.live");
-  return [call.needs_review && chip([icon("flag"), "Flagged"], "bad"), call.ended ? chip(...OUTCOMES[call.outcome]) : live];
+  return [
+    call.needs_review && chip([icon("flag"), "Flagged"], "bad"),
+    call.ended ? chip(...OUTCOMES[call.outcome]) : live,
+  ];
 }
 
 function detail(call, about, changed) {
@@ -103,10 +146,19 @@ function detail(call, about, changed) {
       join && button("Take over", () => takeCall(call), { style: "primary", icon: "phone" }),
       call.ended && button("Erase", () => erase(call, changed), { icon: "trash" }),
     ),
-    call.flag && h(call.needs_review ? "div.note.bad" : "div.note", icon("flag"), h("p.grow", flagText(call)), button(call.needs_review ? "Mark reviewed" : "Flag again", review, { key: "review" })),
+    call.flag &&
+      h(
+        call.needs_review ? "div.note.bad" : "div.note",
+        icon("flag"),
+        h("p.grow", flagText(call)),
+        button(call.needs_review ? "Mark reviewed" : "Flag again", review, { key: "review" }),
+      ),
     call.messages.map((message) => messageCard(message, changed)),
-    call.turns.length ? h("ol.transcript", { "aria-label": "Transcript" }, call.turns.map(exchange)) : state("question", call.ended ? "Nothing was said" : "Nothing has been said yet", ""),
-    call.staff_joined && h("p.divider", `${call.staff_name || "Staff"} took the call. The agent stopped listening.`),
+    call.turns.length
+      ? h("ol.transcript", { "aria-label": "Transcript" }, call.turns.map(exchange))
+      : state("question", call.ended ? "Nothing was said" : "Nothing has been said yet", ""),
+    call.staff_joined &&
+      h("p.divider", `${call.staff_name || "Staff"} took the call. The agent stopped listening.`),
     h("p.identity", "Call ", h("code", call.id), call.caller && [" · Caller ", h("code", call.caller)]),
   ];
 }
@@ -116,7 +168,9 @@ export function bubble(role, words, ...extras) {
 }
 
 export function stoppedSentences(details) {
-  return details.stopped.map(({ sentence, objection }) => h("p.stopped", h("s", sentence), h("span", `Stopped: ${objection}`)));
+  return details.stopped.map(({ sentence, objection }) =>
+    h("p.stopped", h("s", sentence), h("span", `Stopped: ${objection}`)),
+  );
 }
 
 function exchange(turn) {
@@ -132,7 +186,17 @@ function exchange(turn) {
     turn.trace_url && h("a", { href: turn.trace_url, target: "_blank", rel: "noopener" }, "Trace", icon("out")),
   );
   const answer = turn.answer || (details.interrupted ? "…" : withheld.cloneNode(true));
-  return h("li", bubble("caller", turn.question || withheld), bubble("agent", answer, stoppedSentences(details), details.sources.map((passage) => source(passage)), facts));
+  return h(
+    "li",
+    bubble("caller", turn.question || withheld),
+    bubble(
+      "agent",
+      answer,
+      stoppedSentences(details),
+      details.sources.map((passage) => source(passage)),
+      facts,
+    ),
+  );
 }
 
 async function erase(call, changed) {
@@ -144,6 +208,18 @@ async function erase(call, changed) {
   if (erased.calls) location.hash = "#/calls";
   await changed();
   if (!left.length) return toast(`Erased the call and ${counted(erased.traces, "trace")}.`);
-  const retry = erased.unreached.length > 0 && h("p", "To try again, run ", h("code", `voice-rag forget ${call.id}`));
-  await ask(erased.calls ? "Erased, except for this" : "Not erased", [h("ul", left.map((line) => h("li", line))), retry], "Close", { cancel: false });
+  const retry =
+    erased.unreached.length > 0 && h("p", "To try again, run ", h("code", `voice-rag forget ${call.id}`));
+  await ask(
+    erased.calls ? "Erased, except for this" : "Not erased",
+    [
+      h(
+        "ul",
+        left.map((line) => h("li", line)),
+      ),
+      retry,
+    ],
+    "Close",
+    { cancel: false },
+  );
 }

@@ -23,7 +23,12 @@ const drafts = new Map();
 /** `onSaved` may resolve to a button for what to do next. */
 export function editor({ gap, pin, onSaved }) {
   const draftKey = gap?.id ?? pin?.id ?? "new";
-  const answer = h("textarea", { rows: 3, maxlength: LONGEST_ANSWER, placeholder: "Write it as you would say it on the phone.", "aria-label": "The right answer" });
+  const answer = h("textarea", {
+    rows: 3,
+    maxlength: LONGEST_ANSWER,
+    placeholder: "Write it as you would say it on the phone.",
+    "aria-label": "The right answer",
+  });
   const length = h("span.faint");
   const outcome = h("div.outcome", { role: "status" });
   const submit = h("button.primary", icon("pin"), h("span", pin ? "Save changes" : "Pin answer"));
@@ -33,7 +38,9 @@ export function editor({ gap, pin, onSaved }) {
   function setAnswer(text) {
     answer.value = text;
     const seconds = Math.ceil((text.match(/\S+/g)?.length ?? 0) / WORDS_A_SECOND);
-    length.textContent = seconds ? `About ${seconds} s aloud${seconds > LONG_SECONDS ? ", which is long for a caller" : ""}` : "";
+    length.textContent = seconds
+      ? `About ${seconds} s aloud${seconds > LONG_SECONDS ? ", which is long for a caller" : ""}`
+      : "";
   }
 
   function edited() {
@@ -55,7 +62,15 @@ export function editor({ gap, pin, onSaved }) {
     submit.lastChild.textContent = "Save changes";
     submit.className = "plain";
     const next = await onSaved(pin);
-    fill(outcome, h("div.note.good", icon("check"), h("p.grow", h("b", "Pinned."), " The next caller hears this answer."), next));
+    fill(
+      outcome,
+      h(
+        "div.note.good",
+        icon("check"),
+        h("p.grow", h("b", "Pinned."), " The next caller hears this answer."),
+        next,
+      ),
+    );
     outcome.scrollIntoView({ block: "nearest" });
     return pin.questions[0];
   }
@@ -76,6 +91,12 @@ export function editor({ gap, pin, onSaved }) {
     answer.focus();
   }
 
+  function startAfresh() {
+    const separate = editor({ gap, onSaved });
+    element.replaceWith(separate);
+    separate.querySelector("textarea").focus();
+  }
+
   const form = h(
     "form.editor",
     {
@@ -86,13 +107,41 @@ export function editor({ gap, pin, onSaved }) {
         saveAndTry();
       },
     },
-    step("The right answer", gap && pin ? "This question already has a pinned answer. Saving changes it." : "The agent says it word for word.", answer, gap && nearestPassages(gap.wordings[0].text, useText)),
-    step("Ways to ask", gap?.wordings.length > 1 ? "Untick any that needs a different answer." : "Other wordings that mean the same are matched too.", wordings.element),
+    gap &&
+      pin &&
+      h(
+        "div.note.info",
+        icon("pin"),
+        h("p", "This is close to an answer that is already pinned. Saving changes that answer."),
+        button("Write a separate one", startAfresh),
+      ),
+    step(
+      "The right answer",
+      "The agent says it word for word.",
+      answer,
+      gap && nearestPassages(gap.wordings[0].text, useText),
+    ),
+    step(
+      "Ways to ask",
+      gap?.wordings.length > 1
+        ? "Untick any that needs a different answer."
+        : "Other wordings that mean the same are matched too.",
+      wordings.element,
+    ),
     h("div.save", h("div.row", submit, length), outcome),
   );
   answer.oninput = () => setAnswer(answer.value);
   setAnswer(drafts.get(draftKey) ?? pin?.say ?? "");
-  return [form, step("Try it", "Ask as a caller would. This is the real agent, and it is not counted as a call.", trial.element)];
+  const element = h(
+    "div.workbench",
+    form,
+    step(
+      "Try it",
+      "Ask as a caller would. This is the real agent, and it is not counted as a call.",
+      trial.element,
+    ),
+  );
+  return element;
 }
 
 function step(title, hint, ...content) {
@@ -104,8 +153,17 @@ function wordingList(pinned, asked) {
   const rows = [];
 
   function add(text, times) {
-    const tick = h("input", { type: "checkbox", checked: true, "aria-label": text ? `Use “${text}”` : "Use this wording" });
-    const input = h("input", { value: text, maxlength: 1000, placeholder: "A question, as a caller would ask it", "aria-label": "A way to ask" });
+    const tick = h("input", {
+      type: "checkbox",
+      checked: true,
+      "aria-label": text ? `Use “${text}”` : "Use this wording",
+    });
+    const input = h("input", {
+      value: text,
+      maxlength: 1000,
+      placeholder: "A question, as a caller would ask it",
+      "aria-label": "A way to ask",
+    });
     rows.push({ text, tick, input });
     list.append(h("li", tick, input, times && h("span.faint", `${times.toLocaleString()}×`)));
     return input;
@@ -117,7 +175,11 @@ function wordingList(pinned, asked) {
   return {
     element: [list, button("Add a wording", () => add("").focus(), { style: "quiet", icon: "plus" })],
     add,
-    ticked: () => rows.filter(({ tick }) => tick.checked).map(({ input }) => input.value.trim()).filter(Boolean),
+    ticked: () =>
+      rows
+        .filter(({ tick }) => tick.checked)
+        .map(({ input }) => input.value.trim())
+        .filter(Boolean),
     unticked: () => rows.filter(({ tick }) => !tick.checked).map(({ text }) => text),
   };
 }
@@ -125,10 +187,21 @@ function wordingList(pinned, asked) {
 /** Often the answer is in the documents, in words that the caller did not use. */
 function nearestPassages(question, useText) {
   const passages = h("div.passages");
-  const passage = (found) => source(found, button("Start from this text", () => useText(found.text), { style: "quiet" }));
-  const render = (found) => (found.length ? found.map(passage) : h("p.faint", "Nothing in the documents comes close."));
-  const fold = h("details.fold", h("summary", "See the nearest passages in your documents", icon("chevron")), passages);
-  fold.addEventListener("toggle", () => loader(passages, () => get(api`passages?question=${question}`), render), { once: true });
+  const passage = (found) =>
+    source(
+      found,
+      button("Start from this text", () => useText(found.text), { style: "quiet" }),
+    );
+  const render = (found) =>
+    found.length ? found.map(passage) : h("p.faint", "Nothing in the documents comes close.");
+  const fold = h(
+    "details.fold",
+    h("summary", "See the nearest passages in your documents", icon("chevron")),
+    passages,
+  );
+  fold.addEventListener("toggle", () => loader(passages, () => get(api`passages?question=${question}`), render), {
+    once: true,
+  });
   return fold;
 }
 
@@ -147,15 +220,33 @@ function trialBox(first, currentPin, addWording) {
     const pin = currentPin();
     const isPinned = pin && status === "scripted" && answer.includes(pin.say);
     const verdict = isPinned ? chip([icon("check"), "Your pinned answer"], "good") : chip(...VERDICTS[status]);
-    const teach = pin && !isPinned && !pin.questions.includes(question) && button("Give this wording the pinned answer", () => addWording(question), { style: "quiet", icon: "plus" });
-    const overruled = pin && !isPinned && !teach && h("p.problem", "This is not your pinned answer. The playbook, or a built-in reply, came first.");
-    show(question, answer, sources.map((passage) => source(passage)), h("p.meta", verdict, teach), overruled);
+    const teach =
+      pin &&
+      !isPinned &&
+      !pin.questions.includes(question) &&
+      button("Give this wording the pinned answer", () => addWording(question), { style: "quiet", icon: "plus" });
+    const overruled =
+      pin &&
+      !isPinned &&
+      !teach &&
+      h("p.problem", "This is not your pinned answer. The playbook, or a built-in reply, came first.");
+    show(
+      question,
+      answer,
+      sources.map((passage) => source(passage)),
+      h("p.meta", verdict, teach),
+      overruled,
+    );
     result.scrollIntoView({ block: "nearest" });
   }
 
   function run(question) {
     input.value = question;
-    return whileBusy(go, () => askAgent(question), (message) => fill(result, h("p.problem", message)));
+    return whileBusy(
+      go,
+      () => askAgent(question),
+      (message) => fill(result, h("p.problem", message)),
+    );
   }
 
   const onsubmit = (event) => {

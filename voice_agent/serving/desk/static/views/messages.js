@@ -13,13 +13,33 @@ export function messages(root) {
     Object.assign(wanted, { done, limit: PAGE });
     load({ afresh: true });
   };
-  root.append(heading("Messages", "Callers who asked to be called back, with the longest wait first.", segments("Show", { false: "To do", true: "Done" }, show)), list);
+  root.append(
+    heading(
+      "Messages",
+      "Callers who asked to be called back, with the longest wait first.",
+      segments("Show", { false: "To do", true: "Done" }, show),
+    ),
+    list,
+  );
 
-  const load = loader(list, () => get(api`messages?done=${wanted.done}&limit=${wanted.limit}`), ({ messages, more }) => {
-    if (messages.length) return [messages.map((message) => messageCard(message, load, { linked: true })), more && showMore(wanted, load)];
-    if (wanted.done === "true") return state("inbox", "Nothing is done yet", "Messages that you mark as done are kept here.");
-    return state("check", "No messages waiting", "When nobody can take a call, the agent takes a name, a number and a reason.");
-  });
+  const load = loader(
+    list,
+    () => get(api`messages?done=${wanted.done}&limit=${wanted.limit}`),
+    ({ messages, more }) => {
+      if (messages.length)
+        return [
+          messages.map((message) => messageCard(message, load, { linked: true })),
+          more && showMore(wanted, load),
+        ];
+      if (wanted.done === "true")
+        return state("inbox", "Nothing is done yet", "Messages that you mark as done are kept here.");
+      return state(
+        "check",
+        "No messages waiting",
+        "When nobody can take a call, the agent takes a name, a number and a reason.",
+      );
+    },
+  );
   return { refresh: () => load({ unlessBusy: true }) };
 }
 
@@ -41,10 +61,16 @@ export function messageCard(message, changed, { linked = false } = {}) {
     "article.card.message",
     h(
       "div.grow",
-      h("p.who", h("b", name || "No name given"), number && h("a", { href: `tel:${dialled}` }, icon("phone"), number)),
+      h(
+        "p.who",
+        h("b", name || "No name given"),
+        number && h("a", { href: `tel:${dialled}` }, icon("phone"), number),
+      ),
       reason && h("p", reason),
       h("p.meta", h("span", "Left ", ago(message.time)), done && h("span", "Done ", ago(done)), transcript),
     ),
-    done ? button("Reopen", () => mark(false), { key: id }) : button("Mark done", finish, { icon: "check", key: id }),
+    done
+      ? button("Reopen", () => mark(false), { key: id })
+      : button("Mark done", finish, { icon: "check", key: id }),
   );
 }

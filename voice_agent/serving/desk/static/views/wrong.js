@@ -8,15 +8,24 @@ import { ask, button, chip, heading, loader, PAGE, searchBox, showMore, split, s
 import { bubble, stoppedSentences } from "./calls.js";
 import { editor } from "./editor.js";
 
-const KINDS = { unanswered: ["Not answered", "warn"], thumbed_down: ["Thumbs down", "bad"], stopped: ["Stopped by the check", "violet"] };
+const KINDS = {
+  unanswered: ["Not answered", "warn"],
+  thumbed_down: ["Thumbs down", "bad"],
+  stopped: ["Stopped by the check", "violet"],
+};
 const TABS = { wrong: "To fix", pins: "Pinned answers", dismissed: "Dismissed" };
 const WIDE = matchMedia("(min-width: 901px)");
 
 function frame(root, route) {
   const panes = split(route, TABS[route]);
-  const tabs = Object.entries(TABS).map(([name, text]) => h("a", { href: `#/${name}`, "aria-current": name === route && "page" }, text));
+  const tabs = Object.entries(TABS).map(([name, text]) =>
+    h("a", { href: `#/${name}`, "aria-current": name === route && "page" }, text),
+  );
   const intro = "Questions that let callers down. Pin the right answer, and the next caller hears it.";
-  root.append(heading("What went wrong", intro, h("nav.segments", { "aria-label": "What went wrong" }, tabs)), panes.element);
+  root.append(
+    heading("What went wrong", intro, h("nav.segments", { "aria-label": "What went wrong" }, tabs)),
+    panes.element,
+  );
   return panes;
 }
 
@@ -33,7 +42,8 @@ function gapView(root, about, route, listed) {
   function list({ gaps, total, times, ungrouped }) {
     ranked = gaps;
     panes.element.classList.toggle("bare", !gaps.length);
-    const sorting = ungrouped > 0 && h("p.tally.working", `Sorting ${counted(ungrouped, "new question")} by meaning…`);
+    const sorting =
+      ungrouped > 0 && h("p.tally.working", `Sorting ${counted(ungrouped, "new question")} by meaning…`);
     if (!gaps.length) return sorting || nothingListed();
     openFirst();
     const tally = h("p.tally", h("b", counted(total, "question")), `, missed ${counted(times, "time")}`);
@@ -41,22 +51,46 @@ function gapView(root, about, route, listed) {
   }
 
   function nothingListed() {
-    if (listed === "dismissed") return state("inbox", "Nothing is dismissed", "Questions that need no answer are set aside here, and can be restored.");
-    if (!about.keeps_words) return state("lock", "Callers’ words are not kept", "This list stays empty while VOICE_RAG_TRACE_CONTENT is false.");
-    const text = "A question appears here when the agent can’t answer it, a caller gives a thumbs down, or the check stops a sentence.";
-    return state("check", "Nothing to fix", text, h("a.plain", { href: "#/pins/new" }, icon("pin"), "Pin an answer anyway"));
+    if (listed === "dismissed")
+      return state(
+        "inbox",
+        "Nothing is dismissed",
+        "Questions that need no answer are set aside here, and can be restored.",
+      );
+    if (!about.keeps_words)
+      return state(
+        "lock",
+        "Callers’ words are not kept",
+        "This list stays empty while VOICE_RAG_TRACE_CONTENT is false.",
+      );
+    const text =
+      "A question appears here when the agent can’t answer it, a caller gives a thumbs down, or the check stops a sentence.";
+    return state(
+      "check",
+      "Nothing to fix",
+      text,
+      h("a.plain", { href: "#/pins/new" }, icon("pin"), "Pin an answer anyway"),
+    );
   }
 
   function row(gap) {
-    const kinds = Object.keys(KINDS).filter((kind) => gap[kind]).map((kind) => chip(...KINDS[kind]));
-    const rank = h("span.rank", { "--share": gap.calls / ranked[0].calls }, h("b", gap.calls.toLocaleString()), gap.calls === 1 ? "call" : "calls");
+    const kinds = Object.keys(KINDS)
+      .filter((kind) => gap[kind])
+      .map((kind) => chip(...KINDS[kind]));
+    const rank = h(
+      "span.rank",
+      { "--share": gap.calls / ranked[0].calls },
+      h("b", gap.calls.toLocaleString()),
+      gap.calls === 1 ? "call" : "calls",
+    );
     const facts = h("p.meta", gap.came_back && chip("Came back", "info"), kinds, ago(gap.last));
     return panes.row(gap.id, rank, h("div.grow", h("p.clamp.strong", gap.question), facts));
   }
 
   /** With room for both panes, the most asked question is ready to be answered. */
   function openFirst() {
-    if (!chosen && ranked.length && WIDE.matches && root.isConnected) location.replace(`#/${route}/${ranked[0].id}`);
+    if (!chosen && ranked.length && WIDE.matches && root.isConnected)
+      location.replace(`#/${route}/${ranked[0].id}`);
   }
 
   async function changed() {
@@ -80,15 +114,21 @@ function gapView(root, about, route, listed) {
     const move = async () => {
       await moveTo(listed === "open" ? "dismissed" : "open");
       location.replace(next(gap.id, place));
-      toast(listed === "open" ? "Dismissed. It returns if someone asks again." : "Restored.", { undo: () => moveTo(listed) });
+      toast(listed === "open" ? "Dismissed. It returns if someone asks again." : "Restored.", {
+        undo: () => moveTo(listed),
+      });
     };
-    const moveButton = listed === "open" ? button("Dismiss", move, { icon: "close" }) : button("Restore", move, { icon: "refresh" });
+    const moveButton =
+      listed === "open" ? button("Dismiss", move, { icon: "close" }) : button("Restore", move, { icon: "refresh" });
     const facts = h("p.meta", `Missed ${counted(gap.times, "time")} in ${counted(gap.calls, "call")}`);
     const onSaved = async () => {
       moveButton.hidden = true;
       await changed();
       const goOn = () => location.assign(next(gap.id, place));
-      return button(ranked.some(({ id }) => id !== gap.id) ? "Next question" : "Finish", goOn, { icon: "next", style: "primary" });
+      return button(ranked.some(({ id }) => id !== gap.id) ? "Next question" : "Finish", goOn, {
+        icon: "next",
+        style: "primary",
+      });
     };
     return [
       h("div.title", h("div.grow", h("h2", gap.wordings[0].text), facts), moveButton),
@@ -109,11 +149,25 @@ function gapView(root, about, route, listed) {
 
 function whatWasHeard([latest, ...earlier]) {
   const example = ({ question, answer, kind, details, call_id, time }) => {
-    const facts = h("p.meta", chip(...KINDS[kind]), ago(time), h("a", { href: `#/calls/${encodeURIComponent(call_id)}` }, "Open the call"));
+    const facts = h(
+      "p.meta",
+      chip(...KINDS[kind]),
+      ago(time),
+      h("a", { href: `#/calls/${encodeURIComponent(call_id)}` }, "Open the call"),
+    );
     return h("li", bubble("caller", question), bubble("agent", answer || "…", stoppedSentences(details), facts));
   };
-  const more = h("details.fold", h("summary", `${counted(earlier.length, "earlier example")}`, icon("chevron")), h("ol.transcript", earlier.map(example)));
-  return h("section.heard", { "aria-label": "What the caller heard" }, h("ol.transcript", example(latest)), earlier.length > 0 && more);
+  const more = h(
+    "details.fold",
+    h("summary", `${counted(earlier.length, "earlier example")}`, icon("chevron")),
+    h("ol.transcript", earlier.map(example)),
+  );
+  return h(
+    "section.heard",
+    { "aria-label": "What the caller heard" },
+    h("ol.transcript", example(latest)),
+    earlier.length > 0 && more,
+  );
 }
 
 export function pins(root) {
@@ -129,10 +183,19 @@ export function pins(root) {
 
   function list({ all }) {
     panes.element.classList.toggle("bare", !all.length);
-    if (!all.length) return state("pin", "No pinned answers yet", "A pinned answer is said word for word, ahead of the documents, however the question is put.", add());
-    const found = all.filter((pin) => [pin.say, ...pin.questions].some((text) => text.toLowerCase().includes(wanted.search)));
+    if (!all.length)
+      return state(
+        "pin",
+        "No pinned answers yet",
+        "A pinned answer is said word for word, ahead of the documents, however the question is put.",
+        add(),
+      );
+    const found = all.filter((pin) =>
+      [pin.say, ...pin.questions].some((text) => text.toLowerCase().includes(wanted.search)),
+    );
     if (!found.length) return state("search", "No answers match", "Try other words.");
-    const row = (pin) => panes.row(pin.id, h("div.grow", h("p.clamp.strong", pin.questions[0]), h("p.clamp.faint", pin.say)));
+    const row = (pin) =>
+      panes.row(pin.id, h("div.grow", h("p.clamp.strong", pin.questions[0]), h("p.clamp.faint", pin.say)));
     return [found.slice(0, wanted.limit).map(row), found.length > wanted.limit && showMore(wanted, load)];
   }
 
@@ -143,7 +206,10 @@ export function pins(root) {
   }
 
   async function remove(pin) {
-    const warning = h("p", "The agent goes back to the documents for these questions, and the missed ones return to the list to fix.");
+    const warning = h(
+      "p",
+      "The agent goes back to the documents for these questions, and the missed ones return to the list to fix.",
+    );
     if (!(await ask("Remove this pinned answer?", warning, "Remove", { danger: true }))) return;
     await request("DELETE", api`pins/${pin.id}`);
     location.replace("#/pins");
@@ -154,7 +220,11 @@ export function pins(root) {
 
   const onSaved = async () => void (await load());
   const detail = (pin) => [
-    h("div.title", h("div.grow", h("h2", pin.questions[0]), h("p.meta", h("span", "Changed ", ago(pin.updated)))), button("Remove", () => remove(pin), { icon: "trash" })),
+    h(
+      "div.title",
+      h("div.grow", h("h2", pin.questions[0]), h("p.meta", h("span", "Changed ", ago(pin.updated)))),
+      button("Remove", () => remove(pin), { icon: "trash" }),
+    ),
     editor({ pin, onSaved }),
   ];
 
