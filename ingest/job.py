@@ -8,10 +8,12 @@ import os
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from importlib import import_module
 from typing import Literal, TextIO
 
 import psutil
@@ -36,14 +38,19 @@ class Step:
 
 
 class Job:
-    """Starts at once. `options` are the keyword arguments of `sync`."""
+    """`options` are the keyword arguments of `sync`. A `delay`, in seconds, is spent on slow imports."""
 
-    def __init__(self, settings: RetrievalSettings, targets: Sequence[str], **options: bool) -> None:
+    def __init__(
+        self, settings: RetrievalSettings, targets: Sequence[str], delay: float = 0, **options: bool
+    ) -> None:
         self.progress = Step()
         self._result: Future[list[Outcome]] = Future()
         self._cancelled = False
         fields = {name: getattr(settings, name) for name in RetrievalSettings.model_fields}
-        request = json.dumps({"settings": fields, "targets": list(targets), **options}, default=_plain)
+        start = time.time() + delay if delay else None
+        request = json.dumps(
+            {"settings": fields, "targets": [*targets], "start": start, **options}, default=_plain
+        )
         command = [sys.executable, "-P", "-m", __name__]
         self._child = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         threading.Thread(target=self._follow, args=[request], name="ingest-job", daemon=True).start()
@@ -119,6 +126,9 @@ def _work() -> None:
     reporter = _Reporter(os.fdopen(os.dup(sys.stdout.fileno()), "w"))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     request = json.load(sys.stdin)
+    if start := request.pop("start"):
+        import_module("retrieval.stores.edge")
+        time.sleep(max(0, start - time.time()))
     try:
         outcomes = sync(RetrievalSettings(**request.pop("settings")), progress=reporter, **request)
     except RetrievalError as error:

@@ -21,7 +21,7 @@ _SPECIMEN_TITLE = re.compile(
     rf"|\b{_PAPER}\W{{1,3}}(?:sample|specimen|example)\)?$",
     re.IGNORECASE,
 )
-_STAMP = re.compile(r"SAMPLE|SPECIMEN|EXAMPLE ONLY|(?:SAMPLE|SPECIMEN)\W+(?:ONLY|COPY|NOT .{1,30})")
+STAMP = re.compile(r"SAMPLE|SPECIMEN|EXAMPLE ONLY|(?:SAMPLE|SPECIMEN)\W+(?:ONLY|COPY|NOT .{1,30})")
 _DECLARES_SPECIMEN = re.compile(
     rf"\bThis (?:\w+ )?is (?:only )?an? (?:sample|specimen|example)(?: of an?)?(?: [\w-]+){{0,3}} {_PAPER}\b",
     re.IGNORECASE,
@@ -50,7 +50,7 @@ def with_examples_marked(blocks: Sequence[Block]) -> Iterator[Block]:
     if _is_specimen(blocks):
         yield from (replace(block, example=True) for block in blocks)
         return
-    stamped = {block.page for block in blocks if block.page and _STAMP.fullmatch(block.text)}
+    stamped = {block.page for block in blocks if block.page and STAMP.fullmatch(block.text)}
     section: Block | None = None
     announced = False
     for block in blocks:
@@ -74,7 +74,7 @@ def _is_specimen(blocks: Sequence[Block]) -> bool:
     opening = blocks[:OPENING_BLOCKS]
     titled = any(_SPECIMEN_TITLE.search(block.text) for block in opening[:1] if len(block.text) < 80)
     return titled or any(
-        _DECLARES_SPECIMEN.match(block.text) or _STAMP.fullmatch(block.text) for block in opening
+        _DECLARES_SPECIMEN.match(block.text) or STAMP.fullmatch(block.text) for block in opening
     )
 
 

@@ -43,8 +43,7 @@ class Crawl:
         self._site, self._root, self._on_page = site, root, on_page
         self._deadline = time.monotonic() + limits.SITE_SECONDS
         self._asked: set[str] = set()
-        path = PurePosixPath(httpx.URL(root).path)
-        self._folder = path.parent if path.suffix else path
+        self._folder = _folder_of(root)
 
     def survey(self, known: Collection[str]) -> list[Seen | Unseen]:
         """`known` pages that are not found again are gone, unless the crawl may have missed them."""
@@ -54,6 +53,8 @@ class Crawl:
         elif first.path.suffix != ".html":
             return [first.seen(self._root)]
         else:
+            if not self._is_within(first.url):  # The section has moved.
+                self._folder = _folder_of(first.url)
             listed = [url for url in self._listed() if self._is_within(url)]
             sightings = list(self._walk(listed or [first.url], by_links=not listed))
         if not sightings:
@@ -131,6 +132,11 @@ class Crawl:
         is_document = (form := FORMATS.get(path.suffix.lower())) is not None and form.name != "HTML"
         is_media = (mimetypes.guess_file_type(path.name)[0] or "").startswith(_MEDIA)
         return self._site.owns(url) and not is_media and (is_document or path.is_relative_to(self._folder))
+
+
+def _folder_of(url: str) -> PurePosixPath:
+    path = PurePosixPath(httpx.URL(url).path)
+    return path.parent if path.suffix else path
 
 
 def _links(page: Download) -> tuple[list[str], bool]:

@@ -13,11 +13,12 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from filelock import FileLock
-from qdrant_edge import EdgeShard
+from qdrant_edge import EdgeShard, ScrollRequest
 
 from retrieval.catalog import Catalog, UnreadableIndexError
 from retrieval.stores.locking import file_locked, try_lock
@@ -74,6 +75,26 @@ def _load_copy(shard: Path, copy: Path) -> EdgeShard:
         return EdgeShard.load(str(copy))
     except Exception as error:
         raise damaged from error
+
+
+def _readable_passages(shard: Path, copy: Path) -> int:
+    """Reads every passage and its vectors: the only test of a shard whose sizes are not on record."""
+    loaded = _load_copy(shard, copy)
+    count, offset = 0, None
+    try:
+        while True:
+            points, offset = loaded.scroll(
+                ScrollRequest(offset, limit=1000, with_payload=True, with_vector=True)
+            )
+            count += sum(bool(point.payload and point.vector) for point in points)
+            if offset is None:
+                return count
+    except KeyboardInterrupt, SystemExit:
+        raise
+    except BaseException:  # A panic in Edge's Rust is no `Exception`.
+        return -1
+    finally:
+        loaded.close()
 
 
 def _require_space(folder: Path, more: int = 0) -> None:
@@ -165,7 +186,10 @@ class FolderShelf:
             raise UnreadableIndexError(DAMAGED)
         if catalog.store and not _sizes_file(shard).exists():
             _require_space(self._shards)  # On a full disk a sound shard fails to load too.
-            self._open(catalog)
+            with TemporaryDirectory(dir=self._shards, ignore_cleanup_errors=True) as scratch:
+                readable = _readable_passages(shard, Path(scratch, "shard"))
+            if readable != sum(record.passages for record in catalog.sources.values()):
+                raise UnreadableIndexError(DAMAGED)
 
     def open(self) -> Snapshot:
         while True:

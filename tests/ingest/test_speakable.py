@@ -76,6 +76,18 @@ def test_a_page_of_empty_lines_keeps_only_its_sentences():
     assert lines_of(pdf("a.pdf", [[(72, 100, FACT), *lines]])) == [FACT]
 
 
+def test_pages_under_a_watermark_that_says_specimen_are_examples():
+    canvas = Canvas("a.pdf")
+    for amount in (10, 20, 30):
+        canvas.drawString(72, 500, f"You owe ${amount} this month.")
+        canvas.rotate(45)
+        canvas.setFontSize(80)
+        canvas.drawString(250, 0, "Specimen")
+        canvas.showPage()
+    canvas.save()
+    assert {f"You owe ${amount} this month." for amount in (10, 20, 30)} <= set(examples_of("a.pdf"))
+
+
 TOPICS = ["Opening an account", "Fees", "Closing an account"]
 SECTIONS = "".join(f"\n\n## {topic}\n\n{FACT}" for topic in TOPICS)
 

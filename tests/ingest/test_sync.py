@@ -183,10 +183,12 @@ def test_a_file_that_is_written_slowly_keeps_its_old_text_until_it_has_settled(s
     assert texts(settings) == {"The late fee is $150.", LOCK}
 
 
-@pytest.mark.parametrize("targets", [[], ["docs/late.md"]])
-def test_an_index_that_was_cut_short_is_found_and_read_again(settings, docs, targets):
-    largest = max(settings.home.glob("index/shards/**/*.*"), key=lambda path: path.stat().st_size)
-    os.truncate(largest, 100)
+@pytest.mark.parametrize(("targets", "has_sizes"), [([], True), (["docs/late.md"], False)])
+def test_an_index_that_was_cut_short_is_found_and_read_again(settings, docs, targets, has_sizes):
+    if not has_sizes:  # As version 0.2 wrote it.
+        next(settings.home.glob("index/shards/*/*.sizes")).unlink()
+    verify_index(settings)
+    os.truncate(next(settings.home.glob("index/shards/**/payload_storage/page_0.dat")), 100)
     with pytest.raises(RetrievalError, match="damaged"):
         verify_index(settings)
     sync(settings, targets, rebuild=not targets)

@@ -12,11 +12,11 @@ from ingest.errors import Unreadable
 from ingest.readers.pdf.grids import table
 from ingest.readers.pdf.layout import BOX, Grid, Run, arrange
 from ingest.readers.pdf.margins import without_running_text
-from ingest.readers.pdf.pages import Page
+from ingest.readers.pdf.pages import TURNED_SIZE, Page
 from ingest.readers.pdf.paragraphs import LOOSE_END, paragraphs, run_on
 from ingest.readers.pdf.parsing import read_pages
 from ingest.readers.tables import row_blocks
-from ingest.speakable.examples import MENTION
+from ingest.speakable.examples import MENTION, STAMP
 from ingest.speakable.forms import BLANK, is_bare_sign, prose_of
 from retrieval.words import sentences
 
@@ -26,6 +26,8 @@ INSET_LEVEL = 1000
 """Puts a specimen's headings below all those of the text around it."""
 
 _LINE_NUMBER = re.compile(r"\d{3,4}\.")
+_CALLOUT = re.compile(r"\d\d?")
+"""A number that stands alone is that of a page, or of a note on a picture."""
 _AMOUNT = re.compile(r"[$€£] ?\d|\d%")
 
 
@@ -42,6 +44,9 @@ def read(path: Path) -> Document:
             words.update(re.findall(r"\w+", run.text.lower())[1:-1])
     body_size = max(sizes, key=sizes.__getitem__, default=0)
     blocks = _blocks(without_running_text(pages, body_size), body_size, words)
+    # Looked for first, since a watermark on every page is dropped as running text.
+    stamped = {page.number for page in pages if any(_is_watermark(run, body_size) for run in page.runs)}
+    blocks = (replace(block, example=True) if block.page in stamped else block for block in blocks)
     left_out = {
         "no text could be read": lost,
         "small print that overlaps itself is left out": [page.number for page in pages if page.overprinted],
@@ -49,6 +54,10 @@ def read(path: Path) -> Document:
     }
     note = "; ".join(f"{what} on page {_named(numbers)}" for what, numbers in left_out.items() if numbers)
     return Document(_mended(blocks, words), note=note)
+
+
+def _is_watermark(run: Run, body_size: float) -> bool:
+    return (run.size == TURNED_SIZE or run.size > 2 * body_size) and bool(STAMP.fullmatch(run.text.upper()))
 
 
 def _named(numbers: Sequence[int]) -> str:
@@ -110,7 +119,7 @@ def _mended(blocks: Iterable[Block], words: Container[str]) -> Iterator[Block]:
     held = None
     for block in blocks:
         block = replace(block, text=tidy(block.text))
-        if not block.text:
+        if not block.text or _CALLOUT.fullmatch(block.text):
             continue
         if held and _runs_on(held, block):
             end, *rest = sentences(block.text) if block.page != held.page else [block.text]

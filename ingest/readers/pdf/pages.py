@@ -13,6 +13,8 @@ from ingest.readers.pdf.layout import LEADER, Rule, Run
 from ingest.readers.pdf.unseen import drop_unseen
 from ingest.speakable.forms import BLANK, symbol
 
+TURNED_SIZE = 1
+"""Given to text at an angle, so that it is never a heading."""
 INSET_POINTS = 6
 INSET_CHARACTERS = 300
 
@@ -62,7 +64,7 @@ def typed_page(page: ParsedPage, picture: bytes | None) -> Page:
 
 
 def _tiny(runs: Iterable[Run]) -> list[Run]:
-    return [run for run in runs if 1 < run.size <= INSET_POINTS]
+    return [run for run in runs if TURNED_SIZE < run.size <= INSET_POINTS]
 
 
 def _letters(runs: list[Run]) -> int:
@@ -125,6 +127,6 @@ def _runs(items: list[TextItem], height: float) -> Iterator[Run]:
         bold = bool(_BOLD.search(item.font_name or ""))
         if text and 5 < item.rotation % 360 < 355:
             height += 20
-            yield Run(text, 0, 10 * height, height, height + 1, 1)
+            yield Run(text, 0, 10 * height, height, height + 1, TURNED_SIZE)
         elif text:
             yield Run(text, item.x, item.x + item.width, item.y, item.y + item.height, size, bold)

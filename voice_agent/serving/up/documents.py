@@ -80,13 +80,13 @@ class Documents:
         if all(outcome.status in ("skipped", "removed") for outcome in outcomes):
             report(f"There are no documents in {', '.join(self.places)} yet.")
         self._first.set_result(outcomes)
-        due = time.monotonic() + RESCAN_SECONDS
+        due, is_settling = time.monotonic() + RESCAN_SECONDS, False
         for has_changed in changes:
-            if has_changed:
-                due = min(due, time.monotonic() + SETTLE_SECONDS)
-            if time.monotonic() >= due:
-                pause = SETTLE_SECONDS if self._refresh() else RESCAN_SECONDS
-                due = time.monotonic() + pause
+            # While a file is being written, its many events wait for the next look.
+            is_news = has_changed and not is_settling
+            if is_news or time.monotonic() >= due:
+                is_settling = self._refresh(SETTLE_SECONDS if is_news else 0)
+                due = time.monotonic() + (SETTLE_SECONDS if is_settling else RESCAN_SECONDS)
 
     def _changes(self) -> Iterator[bool]:
         """Several times a second until closing, whether a document has changed."""
@@ -130,19 +130,21 @@ class Documents:
                 return True
         return False
 
-    def _refresh(self) -> bool:
+    def _refresh(self, delay: float) -> bool:
         """Ingests again, and says whether a file was still being written."""
         try:
-            return any(BEING_WRITTEN in each.reason for each in self._ingest(self.watched, settle=True))
+            return any(
+                BEING_WRITTEN in each.reason for each in self._ingest(self.watched, delay, settle=True)
+            )
         except RetrievalError as error:
             self._report({str(error)})
             return False
 
-    def _ingest(self, targets: Sequence[str], settle: bool = False) -> list[Outcome]:
+    def _ingest(self, targets: Sequence[str], delay: float = 0, settle: bool = False) -> list[Outcome]:
         with self._starting:
             if self._closing.is_set():
                 return []
-            job = self._job = Job(self._settings, targets, prune=True, settle=settle)
+            job = self._job = Job(self._settings, targets, delay, prune=True, settle=settle)
         outcomes = job.wait()
         self._report({f"Not ingested: {o.source}: {o.reason}" for o in outcomes if o.status == "failed"})
         counts = Counter(outcome.status for outcome in outcomes)

@@ -21,7 +21,7 @@ def ingests(monkeypatch):
     asked = queue.Queue()
 
     class Job:
-        def __init__(self, settings, targets, **options):
+        def __init__(self, settings, targets, delay, **options):
             asked.put(options)
 
         def wait(self):
