@@ -2,6 +2,7 @@
 #
 # WebRTC needs one address that both browsers and workers can reach, so every service uses the host's
 # network. Each listens on loopback only, until MEDIA_IP opens LiveKit's media port.
+# On Docker Desktop, first turn on Settings > Resources > Network > Enable host networking.
 name: voice-rag
 
 x-service: &service
@@ -41,7 +42,7 @@ x-worker: &worker
 services:
   livekit:
     <<: *service
-    image: livekit/livekit-server:v1.13.5
+    image: livekit/livekit-server:v1.14.0
     environment:
       LIVEKIT_CONFIG: |
         port: 7880

@@ -174,12 +174,13 @@ def test_a_lost_connection_is_named_and_offers_another_call(call):
     caller.page.route_web_socket("**/api/call*", lambda link: links.append((link, link.connect_to_server())))
     caller.page.reload()
     caller.press("Start call")
-    caller.hear()
+    greetings = caller.transcript.get_by_text("What would you like to know?")
+    expect(greetings).to_have_count(1)
     for end in links[0]:
         end.close()
     expect(caller.notice).to_have_text("The connection was lost.")
     caller.press("Call again")
-    caller.hear()
+    expect(greetings).to_have_count(2)
 
 
 def test_a_question_typed_while_no_call_can_be_placed_is_sent_on_retry(call):
@@ -211,7 +212,7 @@ def test_a_frozen_server_is_noticed_and_the_call_goes_on_when_it_thaws(up, call)
 def test_what_is_cut_off_is_marked_and_a_double_click_places_one_call(call):
     caller = call("websocket", permissions=())
     caller.page.get_by_role("button", name="Start call").dblclick()
-    caller.hear()
+    expect(caller.transcript).to_contain_text("What would you like to know?")
     caller.page.evaluate("""() => ["Is parking free?", "What is an escrow account?"].forEach((text) => {
         document.getElementById("question").value = text;
         document.getElementById("compose").requestSubmit();

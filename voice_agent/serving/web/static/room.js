@@ -12,9 +12,12 @@ export class RoomLine {
   #room = new LivekitClient.Room({ stopLocalTrackOnUnpublish: false });
   #context = new AudioContext();
   #track;
+  #patience;
   #closed = false;
 
-  constructor(emit, { topic, heartbeat_topic }) {
+  constructor(emit, { topic, heartbeat_topic, transports }) {
+    // With a WebSocket to fall back on, a caller need not wait so long for WebRTC.
+    this.#patience = transports.length > 1 ? 6000 : 20_000;
     this.#followState(emit);
     this.#followText(emit, topic);
     this.#room.on(LivekitClient.RoomEvent.DataReceived, (_bytes, _from, _kind, about) => {
@@ -25,7 +28,7 @@ export class RoomLine {
   async connect() {
     const { server_url, participant_token } = await request("api/token", "{}");
     if (this.#closed) return;
-    await this.#room.connect(server_url, participant_token, { peerConnectionTimeout: 6000 });
+    await this.#room.connect(server_url, participant_token, { peerConnectionTimeout: this.#patience });
     // The server takes seconds to announce a caller who publishes nothing, and until then the agent ignores
     // what they type. So silence stands in for the microphone.
     const silence = new ConstantSourceNode(this.#context, { offset: 0 });
