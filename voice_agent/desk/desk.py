@@ -43,9 +43,6 @@ class Desk:
         self._settings, self._tracing = settings, tracing
         self.folder = settings.home / FOLDER
         self.pins: Pins = read_copy(self.folder)
-        configured = settings.webhook_url or settings.desk_key or settings.database_url
-        self.has_readers = bool(configured) or (self.folder / KEY_FILE).exists()
-        """Whether anyone would see a message: the desk is served here or elsewhere, or there is a webhook."""
         self._live: dict[str, _LiveCall] = {}
         self._store: Store | None = None
         self._opening, self._reading_pins, self._sending = (threading.Lock() for _ in range(3))
@@ -102,6 +99,13 @@ class Desk:
 
                 self._store = Store(self._settings, self.folder, self._tracing)
             return self._store
+
+    @property
+    def has_readers(self) -> bool:
+        """Whether anyone would see a message: the desk is served here or elsewhere, or there is a webhook."""
+        settings = self._settings
+        is_configured = settings.webhook_url or settings.desk_key or settings.database_url
+        return bool(is_configured) or (self.folder / KEY_FILE).exists()
 
     @property
     def answers(self) -> Answers:

@@ -78,10 +78,14 @@ class Recorder:
                 db.execute(delete(answers).where(answers.c.id.in_(select(turns.c.answer_id).where(this))))
 
     def add_message(self, call_id: str, message: Message) -> None:
-        row = {"id": uuid.uuid4().hex, "call_id": call_id, **vars(message)}
+        """A message that the caller confirms twice is kept once."""
+        message_id = uuid.uuid5(uuid.NAMESPACE_OID, f"{call_id} {message}").hex
+        row = {"id": message_id, "call_id": call_id, **vars(message)}
         now = time.time()
         with self._database.transaction() as db:
             _lock(db, call_id)
+            if db.scalar(select(exists().where(messages.c.id == message_id))):
+                return
             db.execute(insert(db, messages).values(time=now, **row))
             summary = _summarise(db, call_id)
             self._outbox.add(db, "message.left", call_id, {**row, "summary": summary})

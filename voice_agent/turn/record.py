@@ -11,6 +11,7 @@ from voice_agent.audio.frames import SPEECH_RATE, frame
 from voice_agent.providers.hedge import Request
 from voice_agent.speaking.speech import Speech as SpokenReply
 from voice_agent.turn.conversation import Conversation
+from voice_agent.turn.handover import is_taking_message
 from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Parts
 from voice_agent.turn.query_info import NAME, Search
@@ -93,10 +94,9 @@ def _only[T](kind: type[T], steps: Sequence[Step]) -> list[T]:
 
 
 def _so_far(searches: Sequence[Search], conversation: Conversation) -> Outcome:
-    last = conversation.last_outcome
     found_nothing = searches and all(search.evidence.status != "found" for search in searches)
     return Outcome(
-        "declined" if found_nothing else "answered", "", confidential=bool(last and last.confidential)
+        "declined" if found_nothing else "answered", "", confidential=is_taking_message(conversation)
     )
 
 

@@ -13,7 +13,7 @@ from retrieval.types import Evidence, Passage
 from telemetry.turn import Check, Fault
 from voice_agent.checking.checker import Grounds, ReplyCheck, Verdict
 from voice_agent.providers.hedge import HedgedReply, ModelFailed
-from voice_agent.turn import quoting, triage
+from voice_agent.turn import handover, quoting
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Line, Model, Parts
@@ -72,7 +72,7 @@ class Writer:
             pass  # The trace has the verdict.
         else:
             if wants_person:
-                return self._then(await triage.hand_over(self._conversation, self._parts, self._line))
+                return self._then(await handover.begin(self._conversation, self._parts, self._line))
             if self._verdicts:
                 return replace(self._outcome(), is_general=self._is_general)
         return await self._from_documents_instead()

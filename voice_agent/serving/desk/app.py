@@ -26,7 +26,6 @@ VENDOR = Path(__file__).parents[1] / "web" / "static" / "vendor"
 def desk_app(runtime: Runtime, livekit: LiveKit | None) -> web.Application:
     """Without `livekit`, staff can do everything but take a call."""
     access = Access(runtime.settings)
-    runtime.desk.has_readers = True
     pages = OpenPages(runtime, can_take_calls=livekit is not None)
     intake = Intake(runtime.settings, runtime.desk.store.sites)
     headers = _security_headers(livekit)
