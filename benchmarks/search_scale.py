@@ -19,7 +19,7 @@ from time import perf_counter, process_time
 
 import numpy as np
 
-from benchmarks.retrieval import Case, read_cases
+from benchmarks.question_sets import Case, read_cases
 from ingest.chunking import CHUNK_WORDS, Chunk, chunk
 from ingest.readers import read_file
 from retrieval.catalog import Catalog, SourceRecord

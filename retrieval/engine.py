@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -12,17 +12,21 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
-from retrieval import quoting, search
+from retrieval import offers, quoting, search, verdict
 from retrieval.current import Current
 from retrieval.errors import RetrievalError, UnreachableError
 from retrieval.filters import Scope
-from retrieval.models.embedders import open_embedder
+from retrieval.judging import Judges
+from retrieval.models.embedders import LocalEmbedder, open_embedder
 from retrieval.models.reranker import Reranker
+from retrieval.models.similarity import Similarity
+from retrieval.models.transformer import Vector
 from retrieval.question import MAX_CHARACTERS, Question, understand
 from retrieval.ranking import Candidate, Found, fuse, shortlist
-from retrieval.settings import RetrievalSettings
+from retrieval.settings import DEFAULT_EMBEDDING_MODEL, RetrievalSettings
 from retrieval.stores.shelf import open_shelf
-from retrieval.types import Evidence, Message, Preview, Quote
+from retrieval.types import Answerable, Evidence, Message, Passage, Preview, Quote, Topic
+from retrieval.weights import FITTED, Weights
 from retrieval.words import plain
 
 if TYPE_CHECKING:
@@ -33,6 +37,9 @@ logger = logging.getLogger(__name__)
 DEADLINE_S = 1.5
 # Most of them only wait, for a server or for the models' own threads.
 THREADS = 32
+
+Shortlisted = tuple[Found, list[Candidate]]
+Stage = Callable[[Judges, Found, Sequence[Candidate], Weights], Evidence]
 
 
 def _since(start: float) -> float:
@@ -54,8 +61,10 @@ class Engine:
             self._embedder = self._threads.submit(open_embedder, settings)
             reranker = self._threads.submit(Reranker, settings.reranker_model)
             self.current = stack.enter_context(closing(Current(shelf, self._accept)))
-            stack.enter_context(closing(self._embedder.result()))
-            self._reranker = reranker.result()
+            embedder = stack.enter_context(closing(self._embedder.result()))
+            if not isinstance(embedder, LocalEmbedder):  # Judging takes many small embeddings.
+                embedder = LocalEmbedder(DEFAULT_EMBEDDING_MODEL)
+            self._judges = Judges(reranker.result(), Similarity(embedder))
             self._stack = stack.pop_all()
 
     def _accept(self, snapshot: Snapshot) -> None:
@@ -64,11 +73,13 @@ class Engine:
         with suppress(UnreachableError):
             self._retrieve(snapshot, understand("Is it ready?"), Scope())
 
-    def _retrieve(
-        self, snapshot: Snapshot, question: Question, scope: Scope
-    ) -> tuple[Found, list[Candidate]]:
-        found = search.retrieve(snapshot, self._embedder.result(), question, scope, self._queries)
-        return found, shortlist(found.question, fuse(found))
+    def _retrieve(self, snapshot: Snapshot, questions: Sequence[Question], scope: Scope) -> list[Shortlisted]:
+        embedder = self._embedder.result()
+        found = [search.retrieve(snapshot, embedder, each, scope, self._queries) for each in questions]
+        return [(each, shortlist(each.question, fuse(each), FITTED.fusion, len(found))) for each in found]
+
+    def _judge(self, stage: Stage, halves: Sequence[Shortlisted]) -> Evidence:
+        return verdict.combined([stage(self._judges, *half, FITTED) for half in halves])
 
     def close(self) -> None:
         self._stack.close()
@@ -96,15 +107,13 @@ class Engine:
         return replace(evidence, timings_ms={**evidence.timings_ms, "total": _since(start)})
 
     async def _search(
-        self, snapshot: Snapshot, question: Question, scope: Scope, preview: Preview | None
+        self, snapshot: Snapshot, questions: Sequence[Question], scope: Scope, preview: Preview | None
     ) -> Evidence:
-        """Two hops to the threads, so that a search cancelled by a newer transcript is never reranked."""
+        """Separate hops to the threads, so that a cancelled search is never reranked."""
         loop, start = asyncio.get_running_loop(), perf_counter()
         try:
             async with asyncio.timeout(self._deadline):
-                found, candidates = await loop.run_in_executor(
-                    self._threads, self._retrieve, snapshot, question, scope
-                )
+                halves = await loop.run_in_executor(self._threads, self._retrieve, snapshot, questions, scope)
         except TimeoutError:
             return Evidence(
                 "unavailable", reason=f"Qdrant or the embedding endpoint gave no answer in {DEADLINE_S} s."
@@ -117,12 +126,24 @@ class Engine:
                 "unavailable", reason=f"The index could not be searched ({type(error).__name__})."
             )
         retrieving, start = _since(start), perf_counter()
-        if preview and candidates:
-            await preview([each.passage for each in candidates])
-        evidence = await loop.run_in_executor(self._threads, search.rerank, self._reranker, found, candidates)
+        if preview:
+            guess = await loop.run_in_executor(self._threads, self._judge, search.first_guess, halves)
+            if guess.passages:
+                await preview(guess)
+        evidence = await loop.run_in_executor(self._threads, self._judge, search.conclude, halves)
         return replace(evidence, timings_ms={"retrieve": retrieving, "rerank": _since(start)})
 
-    async def quote(self, question: str, evidence: Evidence, history: Sequence[Message]) -> Quote | None:
+    async def quote(self, answerable: Sequence[Answerable], passages: Sequence[Passage]) -> Quote | None:
         return await asyncio.get_running_loop().run_in_executor(
-            self._threads, quoting.choose, self._reranker, understand(question, history), evidence.passages
+            self._threads, quoting.choose, self._judges.reranker, answerable, passages, FITTED.quoting
         )
+
+    async def pick_topic(self, words: str, topics: Sequence[Topic], scope: Scope) -> Topic | None:
+        words = offers.wanted_part(words[-MAX_CHARACTERS:])
+        evidence = await self.search(words, (), scope)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, offers.picked, self._judges.similarity, words, evidence, topics
+        )
+
+    def embed(self, texts: Sequence[str]) -> Vector:
+        return self._embedder.result().passages(texts)

@@ -9,12 +9,13 @@ from retrieval.errors import RetrievalError, UnreachableError
 from retrieval.filters import Scope, parse_boundary
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.shelf import open_shelf
-from retrieval.types import Evidence, Filters, Message, Preview, Quote, Topic
+from retrieval.types import Answerable, Evidence, Filters, Message, Passage, Preview, Quote, Topic
 
 if TYPE_CHECKING:
     from llama_index.core.retrievers import BaseRetriever
 
     from retrieval.engine import Engine
+    from retrieval.models.transformer import Vector
 
 
 def has_documents(settings: RetrievalSettings) -> bool:
@@ -26,8 +27,15 @@ def has_documents(settings: RetrievalSettings) -> bool:
             return True
 
 
+def _as_asked(question: str, history: Sequence[Message], passage: Passage) -> Answerable:
+    """For a passage that did not come from a search for this question."""
+    from retrieval.question import understand
+
+    return Answerable(understand(question, history)[0], passage)
+
+
 class Library:
-    """Safe to share among threads and event loops. Only `open` and `close` block."""
+    """Safe to share among threads and event loops. Only `open`, `embed` and `close` block."""
 
     def __init__(self, engine: Engine, scope: Scope) -> None:
         self._engine = engine
@@ -74,19 +82,32 @@ class Library:
         return DocumentRetriever(self._engine, self._scope)
 
     async def quote(self, question: str, evidence: Evidence, history: Sequence[Message] = ()) -> Quote | None:
-        """The one to three sentences of the evidence that best answer, at most 60 words; None to decline."""
-        return await self._engine.quote(question, evidence, history) if evidence.status == "found" else None
+        """The one to three sentences that best answer, or that many for each half of a double question.
+
+        None if nothing matched. Where the search is unsure, they are those of its first topic.
+        """
+        if evidence.status != "found" or not evidence.passages:
+            return None
+        if evidence.topics:
+            return await self.quote_topic(question, evidence.topics[0])
+        answerable = evidence.answerable or [_as_asked(question, history, evidence.passages[0])]
+        return await self._engine.quote(answerable, evidence.passages)
 
     async def quote_topic(self, question: str, topic: Topic) -> Quote:
         """What to say once the caller has taken an offer. `question` is the one that led to the offer."""
-        quote = await self._engine.quote(question, Evidence("found", (topic.passage,)), ())
-        return quote or Quote(topic.passage.text, topic.passage)
+        passage = topic.passage
+        answerable = (
+            Answerable(topic.question, passage) if topic.question else _as_asked(question, (), passage)
+        )
+        return await self._engine.quote([answerable], [passage]) or Quote(passage.text, passage)
 
     async def pick_topic(self, words: str, topics: Sequence[Topic]) -> Topic | None:
         """The offered topic that the caller's next words mean, or None if they are about something else."""
-        evidence = await self.search(words)
-        best = evidence.passages[0] if evidence.status == "found" else None
-        return next((topic for topic in topics if best and topic.passage.id == best.id), None)
+        return await self._engine.pick_topic(words, topics, self._scope)
+
+    def embed(self, texts: Sequence[str]) -> Vector:
+        """A unit vector for each text, from the index's embedding model. It blocks."""
+        return self._engine.embed(texts)
 
     @property
     def generation(self) -> str:

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from retrieval.codes import as_written, digit_groups, join_letters
+from retrieval.follow_ups import LABEL, Context, completed, fragment_of, with_name_from_call
+from retrieval.names import Choice, choices, mentioned
+from retrieval.stories import halves
 from retrieval.types import Message
 from retrieval.words import YEAR, plain, terms
 
 HISTORY_LINES = 8
-MAX_WORDS = 80
+MAX_WORDS = 120
 MAX_CHARACTERS = 1000
-FEW_TERMS = 3
-_MEASURES = "much many long"
+LONGEST_TERM_WORDS = 4
 
 _COURTESY = re.compile(
     r"^(?:(?:hi|hello|hey)(?: there)?|good (?:morning|afternoon|evening)|ok|okay|oh|ah+|um+|uh+"
@@ -25,17 +27,7 @@ _COURTESY = re.compile(
     r"|i was wondering)(?:[\s,.!]+|$)",
     re.IGNORECASE,
 )
-_FRAGMENT = re.compile(
-    r"(?:(?:and|but|or) )?(?:(?:what|how) about|(?:what|how)(?= if)|same(?= for)) (.+)"
-    r"|(?:and|but|or) (?!(?:wh\w+|how|is|are|was|do|does|did|can|could|will|would|should)\b)(.+)"
-    r"|((?:for|with|in|on|if|even|after|before) (?!.*\b(?:wh\w+|how)\b).+)",
-    re.IGNORECASE,
-)
-_REFERENCE = re.compile(
-    r"\b(?:it|its|that|this|these|those|they|them|ones?(?=\W*$)|else|instead)\b", re.IGNORECASE
-)
-_LAST_PHRASE = re.compile(r"(.*\S) (?:for|on|with) (?:\S+ ?){1,4}", re.IGNORECASE)
-_LABEL = re.compile(r"\b(?:[A-Z]{2,}\d*|(?:19|20)\d\d|\d+\(?[A-Za-z]\b\)?)(?![a-z\d])")
+_MEANING = re.compile(r"what (?:do|does) (?:you mean by (.+?)|(.+?) mean)\W*", re.IGNORECASE)
 _COMPARES = re.compile(r"\b(?:compar\w+|versus|vs|differen\w+|differs?|between|both)\b", re.IGNORECASE)
 _JOINT = re.compile(
     r"\b(?:and|or|versus|vs|compares? (?:to|with)|compared (?:to|with)|from|than)\b", re.IGNORECASE
@@ -44,17 +36,30 @@ _JOINT = re.compile(
 
 @dataclass(frozen=True)
 class Question:
-    """`text` is what was asked; `whole` is the same with what it leaves unsaid filled in from the call.
-
-    `sides` are the things that it compares. `earlier` is the call so far, and `latest` its last exchange.
-    """
+    """`text` is what was asked; `whole` is the same with what it leaves unsaid filled in from the call."""
 
     text: str
     whole: str
     sides: tuple[str, ...] = ()
+    """The things that it compares."""
+    before: tuple[str, ...] = ()
+    """The caller's earlier questions, oldest first."""
     earlier: str = ""
+    """The call so far, both sides of it."""
     latest: str = ""
+    """The call's last exchange."""
     is_fragment: bool = False
+    choices: tuple[Choice, ...] = ()
+    """What it names, of the things that the documents tell apart."""
+
+    @property
+    def terms(self) -> frozenset[int]:
+        """Those of the whole question, with its numbers both as they were said and in digits."""
+        return terms(self.whole) | terms(digit_groups(self.whole))
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(*(choice.names for choice in self.choices))
 
     @property
     def is_follow_up(self) -> bool:
@@ -68,30 +73,54 @@ class Question:
         return " ".join(text.split())
 
 
-def understand(question: str, history: Sequence[Message] = ()) -> Question:
+def understand(utterance: str, history: Sequence[Message] = ()) -> tuple[Question, ...]:
+    """The one or two questions in an utterance, as far as they can be read without the documents."""
     recent = history[-HISTORY_LINES:]
-    before = ""
-    for line in recent:
-        if line.role == "user" and terms(asked := _tidy(line.text)) and not _COURTESY.fullmatch(asked):
-            before = _completed(asked, before)
-    text = _tidy(question)
+    asked = (half for line in recent if line.role == "user" for half in halves(_tidy(line.text)))
+    before = tuple(text for text in asked if terms(text) and not _COURTESY.fullmatch(text))
     said = [_last_words(line.text) for line in recent]
-    whole = _completed(text, before)
-    is_fragment = whole != text and bool(_fragment(text))
-    return Question(text, whole, _sides(text), " ".join(said), " ".join(said[-2:]), is_fragment)
+    questions = []
+    for text in map(_as_definition, halves(_tidy(utterance))):
+        whole = _whole_questions([*before, text], None)[-1]
+        questions.append(Question(text, whole, _sides(text), before, " ".join(said), " ".join(said[-2:])))
+        before, said = (*before, text), [*said, text]
+    return tuple(questions)
 
 
-def in_light_of(question: Question, texts: Sequence[str]) -> Question:
-    """The question in the spelling of the texts that were found for it.
+def in_light_of(question: Question, context: Context) -> Question:
+    """The question read again, now that a first search has shown the documents' spellings and names."""
+    texts = [passage.titled_text for passage in context.passages]
+    text = as_written(question.text, texts)
+    *before, whole = _whole_questions([*question.before, text], context)
+    is_fragment = whole != text and bool(fragment_of(text, context.families))
+    whole = with_name_from_call(whole, before, context)
+    if whole != text:
+        whole = as_written(whole, texts)
+    named = choices(whole, context.families)
+    question = replace(
+        question, text=text, whole=whole, sides=_sides(text), is_fragment=is_fragment, choices=named
+    )
+    # A caller who moves to a sibling of what the call was about must not be pulled back to it.
+    has_moved = any(
+        mentioned(each.rivals, " | ".join(before)) and not mentioned(each.names, " | ".join(before))
+        for each in named
+    )
+    return replace(question, earlier="", latest="") if has_moved else question
 
-    "What about X?" is a follow-up only if some text joins X to the last question; else X is a new subject.
-    """
-    text, whole = (as_written(each, texts) for each in (question.text, question.whole))
-    if question.is_fragment:
-        new, old = terms(text), terms(whole) - terms(text) - terms(_MEASURES)
-        if not any(new <= held and 2 * len(old & held) >= len(old) for held in map(terms, texts)):
-            return replace(question, text=text, whole=text, is_fragment=False)
-    return replace(question, text=text, whole=whole, sides=_sides(text))
+
+def _as_definition(text: str) -> str:
+    """Documents head a definition "What is escrow?", however the caller asks for it."""
+    meaning = _MEANING.fullmatch(text)
+    term = meaning and (meaning[1] or meaning[2])
+    return f"What is {term}?" if term and len(term.split()) <= LONGEST_TERM_WORDS else text
+
+
+def _whole_questions(texts: Sequence[str], context: Context | None) -> list[str]:
+    """Each question completed from the one before it."""
+    wholes: list[str] = []
+    for text in texts:
+        wholes.append(completed(text, wholes[-1] if wholes else "", context))
+    return wholes
 
 
 def _last_words(text: str) -> str:
@@ -109,44 +138,10 @@ def _tidy(text: str) -> str:
     return dated if digits != text and (years or YEAR.findall(dated) != YEAR.findall(text)) else text
 
 
-def _fragment(text: str) -> str:
-    match = _FRAGMENT.fullmatch(text.replace(", ", " ").rstrip("?.! "))
-    return next(filter(None, match.groups())) if match else ""
-
-
-def _completed(text: str, before: str) -> str:
-    """ "And for a condo?" takes the rest of the question before it; "how much is it?" takes its subject."""
-    if not before or len(terms(text)) > FEW_TERMS:
-        return text
-    before = before.rstrip("?.! ")
-    if fragment := _fragment(text):
-        return _substituted(before, fragment) + "?"
-    subject = " ".join(word for word in before.split() if terms(word) - terms(_MEASURES))
-    if reference := _REFERENCE.search(text):
-        return text[: reference.start()] + subject + text[reference.end() :]
-    return text if terms(text) - terms(f"{_MEASURES} cost") or not plain(text) else f"{text} {subject}"
-
-
-def _substituted(frame: str, fragment: str) -> str:
-    if year := YEAR.search(fragment):
-        return YEAR.sub(year[0], frame) if YEAR.search(frame) else f"{frame} {fragment}"
-    if (label := _LABEL.search(fragment)) and len(terms(fragment)) == 1 and _LABEL.search(frame):
-        return _LABEL.sub(label[0], frame, count=1)
-    if re.match(r"(?:if|even|after|before|in)\b", fragment, re.IGNORECASE):
-        return f"{frame} {fragment}"
-    phrase = _LAST_PHRASE.fullmatch(frame)
-    stem = phrase[1] if phrase and terms(phrase[1]) else frame
-    return (
-        f"{stem} {fragment}"
-        if re.match(r"(?:for|on|with)\b", fragment, re.IGNORECASE)
-        else f"{stem} for {fragment}"
-    )
-
-
 def _sides(text: str) -> tuple[str, ...]:
     """Two years, codes or acronyms that are set against each other, else the words beside the joint."""
     compares, joint = _COMPARES.search(text), _JOINT.search(text)
-    labels = tuple(dict.fromkeys(_LABEL.findall(text)))
+    labels = tuple(dict.fromkeys(LABEL.findall(text)))
     if len(labels) > 1 and (compares or joint):
         return labels[:3]
     if not compares or not joint:

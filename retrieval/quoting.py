@@ -1,98 +1,103 @@
-"""The one to three sentences that best answer a question, and read well aloud.
-
-The weights were fitted on the tuning half of benchmarks.retrieval.
-"""
+"""The one to three sentences that best answer a question, and read well aloud."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import combinations, pairwise
 
 import numpy as np
 
+from retrieval.examples import is_example
 from retrieval.models.reranker import Reranker
-from retrieval.question import Question, in_light_of
-from retrieval.ranking import is_about
-from retrieval.types import Passage, Quote
+from retrieval.names import mentioned
+from retrieval.question import Question
+from retrieval.ranking import is_about, is_about_sibling
+from retrieval.sentences import MAX_WORDS, Sentence, speakable
+from retrieval.types import Answerable, Passage, Quote
 from retrieval.versions import date_of
-from retrieval.words import TABLE_ROW, YEAR, Scores, letter_overlap, sentences
+from retrieval.weights import Signals, log_odds
+from retrieval.words import YEAR, Scores, letter_overlap, subject_terms, terms
 
-MAX_WORDS, MAX_SENTENCES = 60, 3
-PASSAGES, SENTENCES_SCORED = 5, 10
-RERANKER, PASSAGE, FAMILIAR, LATE, ASKS = 0.18, 0.7, 0.55, 1.05, 4.0
-LETTERS, LETTERS_BEFORE, HEADING_LETTERS, HEADING_RERANKER = 4.1, 3.8, 2.2, 0.17
+MAX_SENTENCES = 3
+WORDS_FOR_A_HALF = 45
+PASSAGES, SENTENCES_JUDGED = 5, 10
 # Against the chance that a choice holds the answer:
-GAP_COST, DANGLING_COST, ROW_COST = 0.03, 0.1, 0.3
+SENTENCE_COST = 0.02
+GAP_COST = 0.03
+DANGLING_COST = 0.1
+SECOND_ROW_COST = 0.3
+AS_AN_EXAMPLE = "This is only an example from the documents."
 
-_BULLET = re.compile(r"^(?:[-*•] |\d+[.)] )")
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|These|Those|That|This|He|She"
     r"|However|Otherwise|Instead|But|Then|Also|If so|If not)\b"
 )
 
 
-@dataclass(frozen=True)
-class Sentence:
-    """`place` counts the sentences before it in its passage."""
-
-    text: str
-    passage: Passage
-    place: int
-    is_row: bool
-    is_item: bool
-
-    @property
-    def words(self) -> int:
-        return len(self.text.split())
-
-
-def _shortened(text: str) -> str:
-    """An overlong sentence stops at its last clause that fits."""
-    words = text.split()
-    if len(words) <= MAX_WORDS:
-        return text
-    ends = [n + 1 for n in range(MAX_WORDS // 2, MAX_WORDS) if words[n][-1] in ",;:."]
-    return " ".join(words[: max(ends, default=MAX_WORDS)])
+def options_for(answerable: Answerable, passages: Sequence[Passage]) -> list[Sentence]:
+    """The sentences of the chosen passage and of its document's other passages, bar those about a sibling."""
+    question, best = answerable.question, answerable.passage
+    others = [
+        each
+        for each in passages[:PASSAGES]
+        if each.source == best.source and each.id != best.id and is_example(each) == is_example(best)
+        if not is_about_sibling(question, each)
+    ]
+    options = [sentence for passage in (best, *others) for sentence in speakable(passage)]
+    if question.sides:
+        return options
+    fitting = [each for each in options if not any(c.rules_out_sentence(each.text) for c in question.choices)]
+    named = [len(mentioned(question.names, each.row.label)) if each.row else None for each in fitting]
+    most = max(filter(None, named), default=0)
+    return [each for each, count in zip(fitting, named, strict=True) if count in (None, most)] or options
 
 
-def _sentences(passage: Passage) -> Iterator[Sentence]:
-    place = 0
-    for line in filter(str.strip, passage.text.splitlines()):
-        is_row = bool(TABLE_ROW.match(line))
-        for text in [line] if is_row else sentences(_BULLET.sub("", line)):
-            if any(map(str.isalnum, text)):
-                yield Sentence(_shortened(text), passage, place, is_row, bool(_BULLET.match(line)))
-                place += 1
-
-
-def _chances(reranker: Reranker, asked: str, options: list[Sentence], passage_weight: float) -> Scores:
-    """Each sentence's chance of being the answer; zero for those too unlikely to show to the reranker."""
+def measure(
+    reranker: Reranker, asked: str, options: Sequence[Sentence], weights: Signals
+) -> dict[int, Signals]:
+    """The signals of the likeliest options, by index. Only those are shown to the reranker."""
     letters = letter_overlap(asked, [each.text for each in options])
     # An answer often follows the sentence, or the heading, that is most like its question.
-    before = np.roll(letters, 1) * [each.place > 0 for each in options]
-    headings = [each.passage.heading.rpartition(" > ")[2] for each in options]
-    distinct = list(dict.fromkeys(headings))
-    logits = dict(zip(distinct, reranker.scores(asked, distinct), strict=True))
-    priors = LETTERS * letters + LETTERS_BEFORE * before + HEADING_LETTERS * letter_overlap(asked, headings)
-    priors += [
-        passage_weight * each.passage.score
-        + FAMILIAR * each.passage.familiarity
-        + HEADING_RERANKER * logits[heading]
-        - LATE * np.log1p(each.place) * (not each.is_row)
-        - ASKS * each.text.endswith("?")
-        for each, heading in zip(options, headings, strict=True)
+    letters_before = np.roll(letters, 1) * [each.place > 0 for each in options]
+    heading_letters = letter_overlap(asked, [each.passage.heading.rpartition(" > ")[2] for each in options])
+    signals = [
+        {
+            "passage": each.passage.score,
+            "familiar": each.passage.familiarity,
+            "letters": letters[n],
+            "letters_before": letters_before[n],
+            "heading_letters": heading_letters[n],
+            "words_beyond_heading": _share_held(
+                subject_terms(asked) - terms(each.passage.heading), each.text
+            ),
+            "late": 0 if each.row else np.log1p(each.place),
+            "asks": each.text.endswith("?"),
+        }
+        for n, each in enumerate(options)
     ]
-    kept = sorted(np.argsort(-(priors + LETTERS * letters), kind="stable")[:SENTENCES_SCORED])
-    scores = priors[kept] + RERANKER * np.array(reranker.scores(asked, [options[n].text for n in kept]))
-    odds = np.zeros(len(options))
-    odds[kept] = np.exp(scores - scores.max())
+    priors = np.array([log_odds(each, weights) for each in signals]) + weights["letters"] * letters
+    kept = sorted(np.argsort(-priors, kind="stable")[:SENTENCES_JUDGED].tolist())
+    logits = reranker.scores(asked, [options[n].text for n in kept])
+    return {n: signals[n] | {"reranker": logit} for n, logit in zip(kept, logits, strict=True)}
+
+
+def _share_held(asked: frozenset[int], sentence: str) -> float:
+    return len(asked & terms(sentence)) / len(asked) if asked else 0.0
+
+
+def _chances(reranker: Reranker, asked: str, options: Sequence[Sentence], weights: Signals) -> Scores:
+    """Each sentence's chance of being the answer."""
+    scores = np.full(len(options), -np.inf)
+    for n, signals in measure(reranker, asked, options, weights).items():
+        scores[n] = log_odds(signals, weights)
+    odds = np.exp(scores - scores.max())
     return np.asarray(odds / odds.sum())
 
 
 def _awkwardness(choice: Sequence[Sentence]) -> float:
     places = {each.place for each in choice}
     cost = GAP_COST * sum(after.place - before.place > 1 for before, after in pairwise(choice))
-    cost += ROW_COST * (len(choice) - 1) * any(each.is_row for each in choice)
+    cost += SENTENCE_COST * len(choice)
+    cost += SECOND_ROW_COST * (len(choice) - 1) * any(each.row for each in choice)
     for each in choice:
         lacks_start = each.place > 0 and each.place - 1 not in places and bool(_LEANS_BACK.match(each.text))
         lacks_end = each.text.endswith((":", "?")) and each.place + 1 not in places
@@ -100,7 +105,7 @@ def _awkwardness(choice: Sequence[Sentence]) -> float:
     return cost
 
 
-def _best(options: list[Sentence], chances: Scores) -> list[Sentence]:
+def _best(options: list[Sentence], chances: Scores, most_words: int) -> list[Sentence]:
     """Sentences of one passage, in its order."""
     likely = np.nonzero(chances)[0].tolist()
     near = sorted({n + step for n in likely for step in (-1, 0, 1)} & set(range(len(options))))
@@ -109,7 +114,7 @@ def _best(options: list[Sentence], chances: Scores) -> list[Sentence]:
         for count in range(1, MAX_SENTENCES + 1)
         for choice in combinations(near, count)
         if options[choice[0]].passage is options[choice[-1]].passage
-        and sum(options[n].words for n in choice) <= MAX_WORDS
+        and (count == 1 or sum(options[n].words for n in choice) <= most_words)
     ]
     best = max(
         choices,
@@ -117,16 +122,20 @@ def _best(options: list[Sentence], chances: Scores) -> list[Sentence]:
     )
     chosen = [options[n] for n in best]
     for following in options[best[-1] + 1 :]:  # A list that has begun goes on while there is room.
-        fits = len(chosen) < MAX_SENTENCES and sum(each.words for each in [*chosen, following]) <= MAX_WORDS
+        fits = len(chosen) < MAX_SENTENCES and sum(each.words for each in [*chosen, following]) <= most_words
         if not (fits and following.is_item and following.passage is chosen[0].passage):
             break
         chosen.append(following)
     return chosen
 
 
-def _one_for_each(reranker: Reranker, question: Question, passages: Sequence[Passage]) -> list[Sentence]:
+def _one_for_each(
+    reranker: Reranker, question: Question, passages: Sequence[Passage], weights: Signals
+) -> list[Sentence]:
     """A sentence for each side of a comparison; nothing if they cannot all be said."""
-    everything = [sentence for passage in passages for sentence in _sentences(passage)]
+    everything = [sentence for passage in passages for sentence in speakable(passage)]
+    # A passage was ranked for the whole comparison, which says less about any one side.
+    weights = {**weights, "passage": weights["passage"] / 3}
     chosen: list[Sentence] = []
     for side in question.sides:
         options = [
@@ -136,7 +145,7 @@ def _one_for_each(reranker: Reranker, question: Question, passages: Sequence[Pas
         ]
         if not options:
             return []
-        chosen.append(options[_chances(reranker, question.for_side(side), options, PASSAGE / 3).argmax()])
+        chosen.append(options[_chances(reranker, question.for_side(side), options, weights).argmax()])
     distinct = len({each.text for each in chosen}) == len(chosen)
     return chosen if distinct and sum(each.words for each in chosen) <= MAX_WORDS else []
 
@@ -146,13 +155,33 @@ def _ended(text: str) -> str:
     return text if re.search(r"[.?!:][\"”’)]*$", text) else text.rstrip(",; ") + "."
 
 
-def choose(reranker: Reranker, question: Question, passages: Sequence[Passage]) -> Quote | None:
-    options = [sentence for passage in passages[:PASSAGES] for sentence in _sentences(passage)]
+def _answer(
+    reranker: Reranker, answerable: Answerable, passages: Sequence[Passage], weights: Signals, most_words: int
+) -> list[Sentence]:
+    question, options = answerable.question, options_for(answerable, passages)
     if not options:
-        return None
-    question = in_light_of(question, [each.titled_text for each in passages])
-    chosen = _best(options, _chances(reranker, question.whole, options, PASSAGE))
+        return []
+    chosen = _best(options, _chances(reranker, question.whole, options, weights), most_words)
     said = " ".join(each.text for each in chosen)
     if not all(is_about(side, said) for side in question.sides) or any(map(YEAR.fullmatch, question.sides)):
-        chosen = _one_for_each(reranker, question, passages) or chosen
-    return Quote(" ".join(_ended(each.text) for each in chosen), chosen[0].passage)
+        return _one_for_each(reranker, question, passages, weights) or chosen
+    return chosen
+
+
+def choose(
+    reranker: Reranker, answerable: Sequence[Answerable], passages: Sequence[Passage], weights: Signals
+) -> Quote | None:
+    """The answer to each question in turn, with nothing said twice."""
+    most_words = MAX_WORDS if len(answerable) == 1 else WORDS_FOR_A_HALF
+    chosen = {
+        sentence.text: sentence
+        for each in answerable
+        for sentence in _answer(reranker, each, passages, weights, most_words)
+    }
+    said: list[str] = []
+    for sentence in chosen.values():
+        if is_example(sentence.passage) and AS_AN_EXAMPLE not in said:
+            said.append(AS_AN_EXAMPLE)
+        said.append(_ended(sentence.text))
+    sources = list({each.passage.id: each.passage for each in chosen.values()}.values())
+    return Quote(" ".join(said), sources[0], tuple(sources[1:])) if sources else None

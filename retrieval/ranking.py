@@ -1,31 +1,37 @@
-"""From the stores' hits to the evidence: fusion, the reranker's shortlist, and whether anything matches.
+"""From the stores' hits to passages in order: fusion, the shortlist, and reranking."""
 
-The weights were fitted on the tuning half of benchmarks.retrieval, and are in natural-log odds.
-"""
-
+import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from retrieval.examples import is_example
+from retrieval.names import Family, mentioned
 from retrieval.question import Question
-from retrieval.types import Evidence, Hits, Passage
+from retrieval.rows import Row
+from retrieval.types import Hits, Passage
 from retrieval.versions import date_of, outdated
-from retrieval.words import TABLE_ROW, Scores, fitting, letter_overlap, plain, sentences, terms
+from retrieval.weights import Signals, log_odds
+from retrieval.words import Scores, fitting, letter_overlap, plain, sentences, subject_terms, terms
 
 SHORTLIST = 8
 ROWS_RERANKED = 2
 MAX_WORDS = 800
 LONGEST_PASSAGE_WORDS, EXCERPT_WORDS = 220, 130
-
-DENSE, BM25, LETTERS = 0.7, 0.35, 8.5
-NEIGHBOURS, OPENING, OUTDATED = 0.25, 1.8, 7.0
-EARLIER, LATEST, FOLLOW_UP, CONTINUITY = 2.2, 1.4, 0.5, 0.4
-RERANKER, MATCH_AFTER_RERANKING = 0.39, 0.55
-COVERED, COVERED_PER_LOGIT, IN_A_CALL, A_FOLLOW_UP, PER_CONTINUITY = 1.5, 0.53, 0.7, 2.9, 0.9
-SAME_SOURCE = 1.5
 NEARBY_PASSAGES = 40
+SMALL_COLLECTION, LARGE_COLLECTION = 30, 3000
+
+HISTORY_SIGNALS = ("history_if_brief", "history_if_repeated", "last_exchange")
+# Rules, in log odds. They are not fitted, since the question sets hold too few such cases.
+OUTDATED_COST = 7.0
+SIBLING_COST = 12.0
+EXAMPLE_COST = 3.0
+CELL_BONUS = 4.0
+SAME_SOURCE_COST = 1.0
+
+_ASKS_FOR_EXAMPLE = re.compile(r"\b(?:examples?|samples?|specimens?)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,24 +39,67 @@ class Found:
     """What the store gave for the question, by meaning and by words, and for the call so far, by words."""
 
     question: Question
-    dense: Hits = field(default_factory=list)
-    bm25: Hits = field(default_factory=list)
-    earlier: Hits = field(default_factory=list)
-    latest: Hits = field(default_factory=list)
+    dense: Hits
+    bm25: Hits
+    earlier: Hits
+    latest: Hits
+    collection_size: int = 0
+    """How many passages the search could see."""
+    families: tuple[Family, ...] = ()
+
+    @property
+    def passages(self) -> list[Passage]:
+        lists = (self.dense, self.bm25, self.earlier, self.latest)
+        return list({passage.id: passage for hits in lists for passage, _ in hits}.values())
+
+    @property
+    def unknown_terms(self) -> frozenset[int]:
+        """The caller's words that no passage found has. BM25 favours rare words, so probably none has."""
+        return terms(self.question.text).difference(*(terms(each.titled_text) for each in self.passages))
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """`match` comes from the question, `place` from the passage's document and `history` from the call.
-
-    `continuity` is high where the question and the call point to the same part of a document.
-    """
+    """A passage with the `signals` that speak for it, and the `cost` that the rules put on it."""
 
     passage: Passage
-    match: float
-    place: float
-    history: float
-    continuity: float
+    signals: Signals
+    cost: float
+
+    def score(self, weights: Signals) -> float:
+        return log_odds(self.signals, weights) - self.cost
+
+    def with_signals(self, more: Signals) -> Candidate:
+        return replace(self, signals={**self.signals, **more})
+
+    def familiarity(self, weights: Signals) -> float:
+        """The part of the score that the call's history gave."""
+        return log_odds({name: self.signals[name] for name in HISTORY_SIGNALS}, weights)
+
+
+def is_unwanted_example(question: Question, passage: Passage) -> bool:
+    return is_example(passage) and not _ASKS_FOR_EXAMPLE.search(question.whole)
+
+
+def is_about_sibling(question: Question, passage: Passage) -> bool:
+    """A comparison names several things, and needs a passage for each."""
+    return not question.sides and any(choice.rules_out(passage) for choice in question.choices)
+
+
+def looks_up_a_cell(question: Question, passage: Passage) -> bool:
+    """Whether the question names a row and a column of the passage's table, and asks for nothing else."""
+    asked = subject_terms(question.whole)
+    asking_words = set(plain(question.whole).split()) & {"when", "where", "who"}
+    for line in passage.text.splitlines():
+        if (row := Row.parse(line)) and mentioned(question.names, row.label):
+            asks_header = bool(asking_words.intersection(plain(row.headers).split()))
+            # The verb of "When do I pay?" and the "cheaper" of a comparison need not be in the row.
+            spare = 1 if asks_header or question.sides else 0
+            names_column = asks_header or (asked & terms(row.headers)) - terms(f"{row.kind} {row.label}")
+            others = asked - terms(" ".join([passage.heading, line, *question.names]))
+            if names_column and len(others) <= spare:
+                return True
+    return False
 
 
 def _standardised(hits: Hits, passages: Sequence[Passage]) -> Scores:
@@ -62,36 +111,57 @@ def _standardised(hits: Hits, passages: Sequence[Passage]) -> Scores:
 
 
 def fuse(found: Found) -> list[Candidate]:
-    """Every hit, scored. The call's history picks the part of a document; the question picks within it."""
+    """Every hit, measured. The call's history picks the part of a document; the question picks within it."""
     question = found.question
     lists = (found.dense, found.bm25, found.earlier, found.latest)
-    unique = {passage.id: passage for hits in lists for passage, _ in hits}
-    passages = [_excerpt(question.whole, passage) for passage in unique.values()]
+    passages = [_excerpt(question.whole, passage) for passage in found.passages]
     if not passages:
         return []
     dense, bm25, earlier, latest = (_standardised(hits, passages) for hits in lists)
     sources = np.unique([passage.source for passage in passages], return_inverse=True)[1]
     positions = np.array([passage.position for passage in passages])
     nearness = (sources[:, None] == sources) * np.exp(-abs(positions[:, None] - positions) / NEARBY_PASSAGES)
-    near_question, near_earlier, near_latest = (
-        (nearness * each).max(axis=1) for each in (dense + bm25, earlier, latest)
+    near_earlier, near_latest = (
+        (nearness * each).max(axis=1) / (each.max() + 1e-6) for each in (earlier, latest)
     )
-
     letters = letter_overlap(question.whole, [passage.titled_text for passage in passages])
-    match = DENSE * dense + BM25 * bm25 + LETTERS * letters
-    place = NEIGHBOURS * near_question + OPENING * (positions == 0) * (
-        not question.is_follow_up and not question.sides
+    is_opener = not question.is_follow_up and not question.sides
+    # History counts for more the less the question says, the more it repeats the call's words, and the
+    # larger the collection: in a small one, a question finds its passage alone.
+    asked = terms(question.whole)
+    brevity = 1 / (len(asked) + 1)
+    repetition = len(asked & terms(question.earlier)) * brevity
+    breadth = np.interp(
+        np.log(found.collection_size + 1), np.log([SMALL_COLLECTION, LARGE_COLLECTION]), [0, 1]
     )
-    place -= OUTDATED * np.array(outdated(question.whole, passages))
-    continuity = np.sqrt(near_earlier * near_question)
-    # The less a question says, the more its history counts.
-    history = (EARLIER * near_earlier + LATEST * near_latest) / (len(terms(question.whole)) + 1)
-    history += (
-        CONTINUITY * continuity
-        + FOLLOW_UP * (question.is_follow_up and not question.is_fragment) * near_earlier
-    )
-    rows = np.column_stack([match, place, history, continuity]).tolist()
-    return [Candidate(passage, *row) for passage, row in zip(passages, rows, strict=True)]
+    signals = {
+        "dense": dense,
+        "bm25": bm25,
+        "letters": letters,
+        "same_words": np.maximum(letters - 0.5, 0),
+        "named": np.array([_share_of_names(question, passage) for passage in passages]),
+        "opening": (positions == 0) * float(is_opener),
+        "history_if_brief": near_earlier * breadth * brevity,
+        "history_if_repeated": near_earlier * breadth * repetition,
+        "last_exchange": near_latest * breadth,
+    }
+    rows = np.column_stack(list(signals.values())).tolist()
+    costs = [
+        OUTDATED_COST * is_outdated
+        + SIBLING_COST * is_about_sibling(question, passage)
+        + EXAMPLE_COST * is_unwanted_example(question, passage)
+        - CELL_BONUS * looks_up_a_cell(question, passage)
+        for passage, is_outdated in zip(passages, outdated(question.whole, passages), strict=True)
+    ]
+    return [
+        Candidate(passage, dict(zip(signals, row, strict=True)), cost)
+        for passage, row, cost in zip(passages, rows, costs, strict=True)
+    ]
+
+
+def _share_of_names(question: Question, passage: Passage) -> float:
+    names = question.names
+    return len(mentioned(names, passage.titled_text)) / len(names) if names else 0.0
 
 
 def _excerpt(question: str, passage: Passage) -> Passage:
@@ -113,7 +183,7 @@ def _excerpt(question: str, passage: Passage) -> Passage:
 def for_reranking(question: Question, passage: Passage) -> str:
     """A table's other rows would drown the one that answers, so the reranker reads only the likeliest."""
     lines = passage.text.splitlines()
-    rows = [line for line in lines if TABLE_ROW.match(line)]
+    rows = [line for line in lines if Row.parse(line)]
     if len(rows) <= ROWS_RERANKED:
         return passage.titled_text
     unlikely = {
@@ -135,7 +205,7 @@ def best_first(
     final = {}
     seen: Counter[str] = Counter()
     for place, n in enumerate(order):
-        final[n] = scores[n] - SAME_SOURCE * min(seen[passages[n].source], 3) * (place > 1)
+        final[n] = scores[n] - SAME_SOURCE_COST * min(seen[passages[n].source], 3) * (place > 1)
         seen[passages[n].source] += 1
     for side in question.sides:
         about = [n for n in order if is_about(side, f"{date_of(passages[n])} {passages[n].titled_text}")]
@@ -145,39 +215,21 @@ def best_first(
     return sorted(final.items(), key=lambda pair: -pair[1])
 
 
-def shortlist(question: Question, candidates: Sequence[Candidate]) -> list[Candidate]:
-    scores = [each.match + each.place + each.history for each in candidates]
+def in_order(question: Question, candidates: Sequence[Candidate], weights: Signals) -> list[Candidate]:
+    """Best first, each passage with its score."""
+    scores = [each.score(weights) for each in candidates]
     order = best_first(question, [each.passage for each in candidates], scores)
-    best = [candidates[n] for n, _ in order[:SHORTLIST]]
-    return fitting(best, MAX_WORDS, lambda each: len(each.passage.titled_text.split()))
+    return [_scored(candidates[n], score, weights) for n, score in order[:SHORTLIST]]
 
 
-def match_odds(question: Question, logit: float, continuity: float) -> float:
-    """Log odds that the documents cover the question. `logit` is the reranker's best for its own words."""
-    odds = COVERED + COVERED_PER_LOGIT * logit
-    if question.earlier:
-        odds += IN_A_CALL + (A_FOLLOW_UP if question.is_follow_up else PER_CONTINUITY * continuity)
-    return odds
+def _scored(candidate: Candidate, score: float, weights: Signals) -> Candidate:
+    passage = replace(candidate.passage, score=score, familiarity=candidate.familiarity(weights))
+    return replace(candidate, passage=passage)
 
 
-def judge(
-    found: Found, candidates: Sequence[Candidate], logits: Sequence[float], own_logit: float
-) -> Evidence:
-    """`logits` are for the whole question; `own_logit` is the best for just the words that were said."""
-    question = found.question
-    if not candidates:
-        return Evidence("no_match")
-    alone = [
-        MATCH_AFTER_RERANKING * each.match + RERANKER * logit + each.place
-        for each, logit in zip(candidates, logits, strict=True)
-    ]
-    scores = [score + each.history for score, each in zip(alone, candidates, strict=True)]
-    order = best_first(question, [each.passage for each in candidates], scores)
-    passages = [
-        replace(candidates[n].passage, score=score, familiarity=candidates[n].history) for n, score in order
-    ]
-    winner = order[0][0]
-    covered = match_odds(question, own_logit, candidates[winner].continuity) > 0
-    covered_alone = match_odds(Question(question.text, question.text), own_logit, 0) > 0
-    used_history = question.is_follow_up or alone[winner] < max(alone) or covered != covered_alone
-    return Evidence("found" if covered else "no_match", tuple(passages), used_history=used_history)
+def shortlist(
+    question: Question, candidates: Sequence[Candidate], weights: Signals, halves: int
+) -> list[Candidate]:
+    """What the reranker and a language model read. The `halves` of a double question share the room."""
+    best = in_order(question, candidates, weights)[: SHORTLIST // halves]
+    return fitting(best, MAX_WORDS // halves, lambda each: len(each.passage.titled_text.split()))

@@ -1,24 +1,28 @@
-"""The two blocking stages of a search: asking the store, and ranking what it gave."""
+"""The blocking stages of a search: asking the store, and judging what it gave."""
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from retrieval import ranking
+from retrieval import confidence, judging, names, ranking, verdict
 from retrieval.codes import with_code_terms, with_heard_codes
 from retrieval.filters import Scope
+from retrieval.follow_ups import Context
+from retrieval.judging import Judges
 from retrieval.models.embedders import Embedder
-from retrieval.models.reranker import Reranker
 from retrieval.question import Question, in_light_of
 from retrieval.ranking import Candidate, Found
-from retrieval.types import Evidence
+from retrieval.stories import shorter_readings
+from retrieval.types import Evidence, Hits
+from retrieval.weights import Weights, log_odds
 
 if TYPE_CHECKING:
     from retrieval.stores.snapshot import Snapshot
 
 HITS = 30
-SPELLING_HITS = 10
-FOLLOW_UP_CHECKS = 3
+CONTEXT_HITS = 12
+LEADING_HITS = 2
 
 
 def retrieve(
@@ -26,27 +30,60 @@ def retrieve(
 ) -> Found:
     """Ask once more if what came back shows that the question should be put another way."""
 
-    def ask(question: Question) -> Found:
+    def nearest(text: str) -> Hits:
+        return snapshot.nearest(embedder.question(text).tolist(), scope, HITS)
+
+    def ask(question: Question, dense: Hits | None = None) -> Found:
         """The queries by words run `beside` the embedding, so that a distant server costs one round trip."""
         texts = (with_heard_codes(question.whole), *map(with_code_terms, (question.earlier, question.latest)))
         by_words = {
             text: beside.submit(snapshot.matching, text, scope, HITS) for text in dict.fromkeys(texts)
         }
-        dense = snapshot.nearest(embedder.question(question.whole).tolist(), scope, HITS)
+        dense = nearest(question.whole) if dense is None else dense
         return Found(question, dense, *(by_words[text].result() for text in texts))
 
-    found = ask(question)
-    texts = [passage.titled_text for hits in (found.bm25, found.dense) for passage, _ in hits[:SPELLING_HITS]]
-    revised = in_light_of(question, texts)
-    return found if revised == question else ask(revised)
+    if shorter := shorter_readings(question.text):
+        # The question in a story is the part of it that comes nearest to some passage.
+        readings = [question.text, *shorter]
+        hits = dict(zip(readings, beside.map(nearest, readings), strict=True))
+        text = max(readings, key=lambda text: hits[text][0][1] if hits[text] else 0)
+        before = question.before if text == question.text else (question.text,)
+        found = ask(replace(question, text=text, whole=text, before=before), hits[text])
+    else:
+        found = ask(question)
+    context = _context(found)
+    revised = in_light_of(found.question, context)
+    if (revised.whole, revised.earlier) != (found.question.whole, found.question.earlier):
+        found = ask(revised, found.dense if revised.whole == found.question.whole else None)
+    size = snapshot.contents(scope).passages
+    return replace(found, question=revised, collection_size=size, families=tuple(context.families))
 
 
-def rerank(reranker: Reranker, found: Found, candidates: Sequence[Candidate]) -> Evidence:
-    question = found.question
-    texts = [ranking.for_reranking(question, each.passage) for each in candidates]
-    logits = own = reranker.scores(question.whole, texts)
-    if question.is_follow_up and not question.is_fragment:
-        # Words borrowed from the last question would make anything look covered.
-        best = [text for _, text in sorted(zip(logits, texts, strict=True), reverse=True)[:FOLLOW_UP_CHECKS]]
-        own = reranker.scores(question.text, best)
-    return ranking.judge(found, candidates, logits, max(own, default=0))
+def _context(found: Found) -> Context:
+    lists = (found.bm25, found.dense, found.latest)
+    near = {passage.id: passage for hits in lists for passage, _ in hits[:CONTEXT_HITS]}
+    leading = [passage for hits in lists[:2] for passage, _ in hits[:LEADING_HITS]]
+    return Context(list(near.values()), leading, names.learn(found.passages))
+
+
+def before_reranking(judges: Judges, found: Found, shortlist: Sequence[Candidate]) -> list[Candidate]:
+    """The shortlist with the one signal that a first guess can afford."""
+    return [*judging.with_headings(judges.similarity, found.question, shortlist[:1]), *shortlist[1:]]
+
+
+def first_guess(judges: Judges, found: Found, shortlist: Sequence[Candidate], weights: Weights) -> Evidence:
+    """All that a language model needs, before the reranker has run."""
+    if not shortlist:
+        return Evidence("no_match")
+    signals = confidence.measure(found, before_reranking(judges, found, shortlist))
+    chance = confidence.chance(log_odds(signals, weights.first_guess))
+    passages = tuple(each.passage for each in shortlist)
+    return Evidence("found", passages, confidence=chance, names=found.question.names)
+
+
+def conclude(judges: Judges, found: Found, shortlist: Sequence[Candidate], weights: Weights) -> Evidence:
+    if not shortlist:
+        return Evidence("no_match")
+    candidates = judging.judged(judges, found.question, shortlist, weights.ranking)
+    ranked = ranking.in_order(found.question, candidates, weights.ranking)
+    return verdict.decide(judges.similarity, found, ranked, confidence.measure(found, ranked), weights)

@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, Secr
 from retrieval.errors import RetrievalError
 from retrieval.filters import parse_boundary
 
+DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
 
 def _checked_url(url: str) -> str:
     """As typed: Qdrant's client would take a dropped `:443` for its own port, 6333."""
@@ -31,7 +33,7 @@ class RetrievalSettings(BaseModel):
         description="KEY=VALUE,KEY=VALUE: only passages with these tags or `source` prefix are ever found.",
     )
     embedding_model: str = Field(
-        default="sentence-transformers/all-MiniLM-L6-v2",
+        default=DEFAULT_EMBEDDING_MODEL,
         description="The embedding model: a Hugging Face name, a folder, or its name at the endpoint.",
     )
     embedding_url: Url | None = Field(

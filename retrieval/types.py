@@ -1,8 +1,11 @@
 """What the rest of the product knows of retrieval."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from retrieval.question import Question
 
 Filters = Mapping[str, str]
 """Tags that a passage must carry. The key `source` is a folder, file or URL that holds it instead."""
@@ -60,6 +63,16 @@ class Topic:
     name: str
     """A short phrase that can follow "Is that about", and can label a button."""
     passage: Passage
+    question: Question | None = field(default=None, repr=False)
+    """The question as the search read it, which picks the sentences to quote."""
+
+
+@dataclass(frozen=True)
+class Answerable:
+    """A question as the search read it, and the passage that the search is sure answers it."""
+
+    question: Question = field(repr=False)
+    passage: Passage
 
 
 @dataclass(frozen=True)
@@ -83,15 +96,24 @@ class Evidence:
     """One or two, when something was found but the search is unsure. Their passages lead `passages`."""
     names: frozenset[str] = frozenset()
     """The products, plans or places that the question names and the documents tell apart, in lower case."""
+    answerable: tuple[Answerable, ...] = ()
+    """One when the search is sure, or two for a double question. Their passages lead `passages`."""
+    is_partial: bool = False
+    """Whether the caller asked two things, and the search is sure of only one."""
 
 
 @dataclass(frozen=True)
 class Quote:
-    """The sentences that best answer a question, word for word, and the passage that leads them."""
+    """The sentences that best answer a question, and the passage that the first of them came from.
+
+    They are word for word, except that a table's row is made a sentence and an example is called one.
+    """
 
     text: str
     passage: Passage
+    other_passages: tuple[Passage, ...] = ()
+    """Where the rest came from, for a comparison or a double question."""
 
 
-Preview = Callable[[Sequence[Passage]], Awaitable[None]]
-"""Is shown a search's passages before they are reranked, which changes only their order and the status."""
+Preview = Callable[[Evidence], Awaitable[None]]
+"""Is shown a search's passages before they are reranked, with a first guess at the confidence."""

@@ -1,8 +1,8 @@
 """Words, stems and sentences, as ranking compares them."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Container, Sequence
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -14,7 +14,14 @@ Scores = NDArray[np.float64]
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W_]+(?:['’][^\W_]+)?")
 YEAR = re.compile(r"(?<![\d$,.])(?:19|20)\d\d(?!\d)")
-TABLE_ROW = re.compile(r"[^:;]{1,60}: [^;]*; [^:;]{1,60}: ")
+TABLE_CELL = r"[^:;]{1,60}: "
+# The first cell may have no header.
+TABLE_ROW = re.compile(
+    rf"{TABLE_CELL}[^;]*; {TABLE_CELL}|[^:;]{{1,60}}; {TABLE_CELL}[^;]*(?:; {TABLE_CELL}|$)"
+)
+_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+(?: [A-Z][a-z]+)*")
+AUXILIARY = r"(?:am|is|are|was|were|do|does|did|can|could|will|would|should|may|must|have|has)\b"
+ASKING_WORD = rf"(?:(?:what|when|where|who|why|which|how)\b|{AUXILIARY})"
 GRAM = 5
 USUAL_TERMS = 70
 
@@ -24,14 +31,42 @@ def bm25() -> Bm25:
     return Bm25(Bm25Config(avg_len=USUAL_TERMS, ascii_folding=True))
 
 
+@lru_cache(4096)
 def plain(text: str) -> str:
     """Lower-case words with single spaces between them."""
     return " ".join(_WORD.findall(text.lower())).replace("’", "'")
 
 
+@lru_cache(4096)
 def terms(text: str) -> frozenset[int]:
     """The stems of the words that carry meaning, hashed."""
     return frozenset(bm25().embed_query(text).indices)
+
+
+def subject_terms(question: str) -> frozenset[int]:
+    """Its terms, but for those that only make it a question."""
+    return terms(question) - terms("much many long need get know want mean work tell")
+
+
+def carries_meaning(word: str) -> bool:
+    return bool(terms(word))
+
+
+def singular(noun: str) -> str:
+    return re.sub(r"(?<=[a-z]{2}[^sui])s$", "", noun)
+
+
+@lru_cache(2048)
+def proper_names(text: str) -> tuple[str, ...]:
+    """What has a capital in the middle of a sentence."""
+    return tuple(_PROPER.findall(text))
+
+
+def in_running_text(label: str, proper: Container[str] = ()) -> str:
+    """A heading as the middle of a sentence has it. Acronyms and `proper` words keep their capitals."""
+    return re.sub(
+        r"\b[A-Z][a-z]+\b|^A\b", lambda word: word[0] if word[0] in proper else word[0].lower(), label
+    )
 
 
 def sentences(line: str) -> list[str]:

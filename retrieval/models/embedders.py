@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from threading import Lock
 from typing import Protocol
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from retrieval.errors import RetrievalError, UnreachableError
 from retrieval.models.transformer import Vector, load, on_all_cores
@@ -14,6 +16,7 @@ from retrieval.settings import RetrievalSettings
 QUESTION_TIMEOUT_S = 1.5
 BATCH_TIMEOUT_S = 120
 BATCH_RETRIES = 3
+RECENT_TEXTS = 8192
 # A passage says what it is about first, so later tokens count for less (benchmarks.retrieval).
 FADE_TOKENS = 60
 
@@ -40,14 +43,18 @@ class LocalEmbedder:
         prompts = self._model.description("config_sentence_transformers.json").get("prompts") or usual
         self._question_prefix = prompts.get("query", "")
         self._passage_prefix = prompts.get("passage", prompts.get("document", ""))
+        self._recent = cached(LRUCache(RECENT_TEXTS), lock=Lock())(self._question)
 
     def _embed(self, text: str, fade: float = np.inf) -> Vector:
         states = self._model.run(text)
         weights = np.exp(-np.arange(len(states)) / fade)
         return np.asarray(states[0] if self._first_token else np.average(states, axis=0, weights=weights))
 
-    def question(self, text: str) -> Vector:
+    def _question(self, text: str) -> Vector:
         return _unit(self._embed(self._question_prefix + text))
+
+    def question(self, text: str) -> Vector:
+        return self._recent(text).copy()
 
     def passages(self, texts: Sequence[str]) -> Vector:
         return _unit(on_all_cores(lambda text: self._embed(self._passage_prefix + text, FADE_TOKENS), texts))

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -22,6 +23,7 @@ Vector = NDArray[np.float32]
 
 MAX_TOKENS = 320
 DESCRIPTIONS = ["config.json", "tokenizer.json", "1_Pooling/config.json", "config_sentence_transformers.json"]
+CONVERTERS = {"bert": "bert_graph", "distilbert": "distilbert_graph", "deberta-v2": "deberta_graph"}
 READY_GRAPHS = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"]
 
 
@@ -44,15 +46,17 @@ def _prepare(model: str, target: Path) -> None:
         if (source / name).is_file():
             shutil.copyfile(source / name, target / name.replace("/", "-"))
     config = json.loads((source / "config.json").read_bytes())
-    is_bert = (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
-    if is_bert and (fetch(model, ["model.safetensors"]) / "model.safetensors").is_file():
-        from retrieval.models.bert_graph import convert
-
-        return convert(source, target / "model.onnx")
+    converter = CONVERTERS.get(config.get("model_type"))
+    is_usual = config.get("hidden_act", "gelu") == "gelu" and (
+        converter != "deberta_graph" or config.get("share_att_key")
+    )
+    if converter and is_usual and (fetch(model, ["model.safetensors"]) / "model.safetensors").is_file():
+        import_module(f"retrieval.models.{converter}").convert(source, target / "model.onnx")
+        return
     for name in READY_GRAPHS:
         if (graph := fetch(model, [name]) / name).is_file():
             shutil.copyfile(graph, target / "model.onnx")
-            return None
+            return
     raise RetrievalError(
         f"The model {model} is neither BERT in safetensors nor ONNX: name an ONNX export of it."
     )
@@ -66,7 +70,7 @@ class Transformer:
         local = Path(model).expanduser()
         name = str(local.resolve()) if local.is_dir() else model
         self._folder = prepared(f"{name[-150:]}-onnx", lambda target: _prepare(model, target))
-        self._tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json")).compile()
+        self.tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json")).compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
@@ -85,7 +89,7 @@ class Transformer:
         return dict(json.loads(path.read_bytes())) if path.is_file() else {}
 
     def run(self, *texts: str) -> Vector:
-        tokens = self._tokenizer.encode(
+        tokens = self.tokenizer.encode(
             texts if len(texts) > 1 else texts[0],
             encode_special_tokens=True,
             padding=None,

@@ -87,7 +87,7 @@ async def test_a_comparison_gets_both_sides(library):
 
 async def test_one_table_row_is_quoted_with_its_column_names(library):
     view = library.scoped({"tenant": "acme"})
-    assert await answer(view, "How much is the appraisal fee?") == "Fee: Appraisal; Amount: $575."
+    assert await answer(view, "How much is the appraisal fee?") == "For fee Appraisal, the amount is $575."
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from retrieval.models.embedders import LocalEmbedder
 from retrieval.models.reranker import Reranker
 from retrieval.question import understand
 from retrieval.settings import RetrievalSettings
-from retrieval.types import Passage
+from retrieval.types import Answerable, Passage
+from retrieval.weights import FITTED
 
 DEFAULTS = RetrievalSettings()
 
@@ -53,7 +54,8 @@ def test_the_wrong_kind_of_model_is_refused(tmp_path):
 
 def quote(question, text):
     passage = Passage("1", "a.md", None, "", text)
-    return quoting.choose(Reranker(DEFAULTS.reranker_model), understand(question), [passage]).text
+    answerable = [Answerable(understand(question)[0], passage)]
+    return quoting.choose(Reranker(DEFAULTS.reranker_model), answerable, [passage], FITTED.quoting).text
 
 
 def test_a_sentence_comes_with_the_one_it_leans_on():

@@ -9,6 +9,8 @@ from pydantic import ValidationError
 from retrieval.codes import as_written, join_letters, with_code_terms, with_heard_codes
 from retrieval.errors import RetrievalError
 from retrieval.filters import Scope, parse_boundary, parse_filters
+from retrieval.follow_ups import Context
+from retrieval.names import learn
 from retrieval.question import in_light_of, understand
 from retrieval.settings import RetrievalSettings
 from retrieval.types import Passage
@@ -72,7 +74,7 @@ def test_spelled_letters_are_joined(said, written):
     ],
 )
 def test_only_a_bare_question_is_completed_from_the_call(lines, whole):
-    assert understand(lines[-1], call(*lines[:-1])).whole == whole
+    assert understand(lines[-1], call(*lines[:-1]))[0].whole == whole
 
 
 @pytest.mark.parametrize(
@@ -85,7 +87,7 @@ def test_only_a_bare_question_is_completed_from_the_call(lines, whole):
     ],
 )
 def test_the_sides_of_a_comparison(question, sides):
-    assert understand(question).sides == sides
+    assert understand(question)[0].sides == sides
 
 
 SPEECH = st.lists(
@@ -95,7 +97,10 @@ SPEECH = st.lists(
 
 @given(st.lists(SPEECH.map(" ".join), min_size=1, max_size=4))
 def test_any_call_can_be_read(lines):
-    question = in_light_of(understand(lines[-1], call(*lines[:-1])), lines)
+    passages = [Passage("", "", None, line, line) for line in lines]
+    question = in_light_of(
+        understand(lines[-1], call(*lines[:-1]))[0], Context(passages, passages, learn(passages))
+    )
     assert len(lines) > 1 or not question.is_follow_up
     assert all(isinstance(question.for_side(side), str) for side in question.sides)
 

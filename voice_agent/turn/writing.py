@@ -9,7 +9,7 @@ from typing import Self
 
 from livekit.agents import llm
 
-from retrieval.types import Evidence, Passage
+from retrieval.types import Evidence
 from telemetry.turn import Check, Fault
 from voice_agent.checking.checker import Grounds, ReplyCheck, Verdict
 from voice_agent.providers.hedge import HedgedReply, ModelFailed
@@ -50,11 +50,9 @@ class Writer:
     async def __aexit__(self, *_: object) -> None:
         await self._requests.aclose()
 
-    async def ask_early(self, passages: Sequence[Passage] | Evidence) -> None:
+    async def ask_early(self, first_guess: Evidence) -> None:
         """Sends the request while its passages are still being reranked."""
-        self._ask_about(
-            passages if isinstance(passages, Evidence) else Evidence("found", tuple(passages), confidence=0.5)
-        )
+        self._ask_about(first_guess)
         await asyncio.sleep(_REQUEST_LEAVES)
 
     async def write(self, search: Search, opening: str) -> Outcome:

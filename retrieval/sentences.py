@@ -1,0 +1,55 @@
+"""The sentences of a passage that can be read aloud."""
+
+import re
+from dataclasses import dataclass
+
+from retrieval.rows import Row
+from retrieval.types import Passage
+from retrieval.words import sentences
+
+MAX_WORDS = 60
+
+_BULLET = re.compile(r"^(?:[-*•] |\d+[.)] )")
+# Ingest leaves these out of a PDF, but an older index, or a form in another format, still holds them.
+_BLANK = re.compile(r"_{3,}|[☐☑☒□]|\[[ xX]?\]|\((?:un)?ticked\)|\$(?! ?[\d.(]|\w)|(?:^|[a-z:] )%(?! of| ?\w)")
+_CONTENTS_LINE = re.compile(r"(?:\. ?){4,}\s*\d+")
+_CONTENTS_HEADING = re.compile(r"(?:^|> )(?:table of )?contents$", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"\s\d{1,4}\.?$")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`place` counts the sentences before it in its passage."""
+
+    text: str
+    passage: Passage
+    place: int
+    row: Row | None
+    is_item: bool
+
+    @property
+    def words(self) -> int:
+        return len(self.text.split())
+
+
+def speakable(passage: Passage) -> list[Sentence]:
+    """A row is made a sentence. A form's blanks and the lines of a contents page are left out."""
+    said: list[Sentence] = []
+    is_contents = bool(_CONTENTS_HEADING.search(passage.heading))
+    for line in filter(str.strip, passage.text.splitlines()):
+        if _CONTENTS_LINE.search(line) or (is_contents and _PAGE_NUMBER.search(line)):
+            continue
+        row = Row.parse(line)
+        for text in [row.sentence] if row else sentences(_BULLET.sub("", line)):
+            if any(map(str.isalnum, text)) and not _BLANK.search(text):
+                said.append(Sentence(_shortened(text), passage, len(said), row, bool(_BULLET.match(line))))
+    return said
+
+
+def _shortened(text: str) -> str:
+    """An overlong sentence stops at its last clause that fits."""
+    words = text.split()
+    if len(words) <= MAX_WORDS:
+        return text
+    ends = [n + 1 for n in range(MAX_WORDS // 2, MAX_WORDS) if words[n][-1] in ",;:."]
+    return " ".join(words[: max(ends, default=MAX_WORDS)])
