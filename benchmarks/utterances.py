@@ -1,4 +1,4 @@
-"""How well small talk is told from questions, and whole questions from their beginnings.
+"""How well whole questions are told from their beginnings.
 
 python -m benchmarks.utterances DATA [--split tune|report] [--show]
 """
@@ -11,22 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 from benchmarks.figure_check import share
-from voice_agent.english.small_talk import Intent, intent
 from voice_agent.english.utterance import completeness
-
-# CLINC150's intents, and ours that give a fitting reply to each.
-FITTING = {
-    "greeting": {Intent.GREETING, Intent.HOW_ARE_YOU},
-    "thank_you": {Intent.THANKS},
-    "goodbye": {Intent.GOODBYE},
-    "repeat": {Intent.REPEAT},
-    "cancel": {Intent.STOP},
-    "yes": {Intent.ACKNOWLEDGEMENT},
-    "are_you_a_bot": {Intent.IDENTITY},
-    "what_can_i_ask_you": {Intent.IDENTITY},
-    "what_is_your_name": {Intent.IDENTITY},
-    "who_made_you": {Intent.IDENTITY},
-}
 
 
 def read_questions(path: Path, split: str, label: str | None = None) -> list[str]:
@@ -39,18 +24,9 @@ def main(
     split: Annotated[Literal["tune", "report"], typer.Option(help="Even rows or odd rows.")] = "report",
     show: Annotated[bool, typer.Option(help="Print the whole questions taken for unfinished.")] = False,
 ) -> None:
-    print("Small talk recognised")
-    everything = []
-    for label, fitting in FITTING.items():
-        found = [
-            intent(text) in fitting for text in read_questions(data / "out_of_scope.jsonl", split, label)
-        ]
-        everything += found
-        print(f"  {label}: {share(found)}")
-    print(f"  all: {share(everything)}")
     for name in ("ask_cfpb", "doc2dial", "heysquad"):
         questions = read_questions(data / name / "questions.jsonl", split)
-        print(f"{name}\n  taken for small talk: {share([intent(text) is not None for text in questions])}")
+        print(name)
         # As a streaming recogniser gives them: no capitals and no punctuation.
         heard = [re.sub(r"[.?!,]+(?=\s|$)", " ", text.casefold()).split() for text in questions]
         whole = [completeness(" ".join(words)) for words in heard]

@@ -131,6 +131,10 @@ class Library:
             f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()
         )
 
+    def sources(self) -> list[str]:
+        """The documents' paths and addresses."""
+        return list(self._contents().sources)
+
     def vocabulary(self) -> list[str]:
         """Up to 100 of the documents' own terms for the recogniser, best first."""
         return list(self._contents().vocabulary)

@@ -17,8 +17,6 @@ from ingest.moves import missing_note, missing_places
 from ingest.sync import documents
 from retrieval.errors import RetrievalError
 from retrieval.library import Library, has_documents
-from retrieval.models.embedders import LocalEmbedder
-from retrieval.models.transformer import Vector
 from retrieval.types import Filters
 from telemetry.logs import mask_logs
 from telemetry.masking.name_model import load_name_model
@@ -122,8 +120,9 @@ class Runtime:
         tracing = Tracing.open(settings, settings.home, secrets=settings.secrets)
         self.tracing = self._opened.enter_context(closing(tracing))
         self.desk = self._opened.enter_context(closing(Desk.open(settings, tracing)))
+        self.triage.prepare(self.playbook, self.desk.pins)
         self._opened.callback(self.ahead.close)
-        self.answers = AnswerStore(self._embed, lambda: self.desk.answers)
+        self.answers = AnswerStore(self.triage.embed, lambda: self.desk.answers)
         self._opened.callback(self.answers.close)
         if self.has_model:  # Only a model's answers are worth waiting for.
             self.answers.wait_until_loaded()
@@ -173,7 +172,7 @@ class Runtime:
 
         Answers from here on are kept in memory alone.
         """
-        self.answers = AnswerStore(self._embed)
+        self.answers = AnswerStore(lambda text: self.triage.embed(text))
         self.recordings = Recordings()
         self.ahead = RecordingAhead(self.extensions, self.recordings)
         self.model_health = ModelHealth(self.settings.llm_patience)
@@ -225,9 +224,6 @@ class Runtime:
         if not (settings.qdrant_url or self.places or self.using_sample):
             for place in missing_places(documents(settings)):
                 print(missing_note(place), file=sys.stderr)
-
-    def _embed(self, text: str) -> Vector:
-        return LocalEmbedder(Settings.model_fields["embedding_model"].default).question(text)
 
     def _open_library(self, *, own: bool = False) -> None:
         self.library = Library.open(

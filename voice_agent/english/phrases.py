@@ -53,6 +53,7 @@ class Phrases:
     identity_with_name: str = "I'm an automated assistant for {name}. I answer questions from our documents."
     chat: str = "I'm an automated assistant, so I'd best keep to our documents. What would you like to know?"
     topics: str = "I can help with {topics}. What would you like to know?"
+    for_example: str = "For example, you could ask: {question}"
     apology: str = "I'm sorry that I haven't been more help."
     english_only: str = "I'm sorry, I only speak English."
     slower: str = "Of course. I'll speak more slowly."

@@ -30,7 +30,7 @@ async def answer(conversation: Conversation, parts: Parts, line: Line) -> Outcom
         outcome = await _from_documents(conversation, parts, line, opening=reading.sympathy)
     if offer:
         outcome = offers.followed(offer, outcome)
-    return triage.conclude(outcome, reading, conversation, parts)
+    return await triage.conclude(outcome, reading, conversation, parts)
 
 
 async def _from_documents(conversation: Conversation, parts: Parts, line: Line, *, opening: str) -> Outcome:
