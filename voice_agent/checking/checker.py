@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, repeat
 from threading import Lock
 
 from cachetools import cached
@@ -72,34 +73,28 @@ class _Evidence:
     """The grounds, read once for every sentence that may rest on these passages."""
 
     def __init__(self, model: EntailmentModel, grounds: Grounds, passages: list[Passage], extra: str) -> None:
-        heard = [*grounds.caller_said[-_LINES_REMEMBERED:], grounds.question]
-        self.tool_results = [
-            as_prose(result)[:_LONGEST_EVIDENCE]
-            for result in grounds.tool_results
-            if not is_calculation(result)
+        asked = [line for line in grounds.caller_said[-_LINES_REMEMBERED:] if line != grounds.question]
+        answered = grounds.agent_said[-_LINES_REMEMBERED:]
+        heard = [*asked, grounds.question]
+        results = [result for result in grounds.tool_results if not is_calculation(result)]
+        self.tool_results = [as_prose(result)[:_LONGEST_EVIDENCE] for result in results[::-1][:_LINES_REMEMBERED]]
+        # A tool's "closed" or the agent's "It's $575" makes sense only under the question that it answered.
+        replies = [
+            *((result, grounds.question) for result in self.tool_results),
+            *zip(answered[::-1], chain(asked[::-1], repeat("")), strict=False),
         ]
-        others = [grounds.instructions[:_LONGEST_EVIDENCE], extra, *grounds.agent_said[-_LINES_REMEMBERED:]]
-        stated = Statements(list(self._statements(grounds.question, passages, others)))
-        about_caller = [said for line in heard for said in about_the_speaker(line)]
-        with_caller = Statements(
-            [*stated.all, *(Statement(said, stems(said), is_callers=True) for said in about_caller)]
-        )
-        question = stems(grounds.question)
-        self.words = with_caller.words | stems(" ".join(heard))
-        self.meaning = Meaning(model, with_caller, question, self.words)
-        texts = [
-            f"{each.titled_text}\npage {each.page}" if each.page else each.titled_text for each in passages
+        operators = [grounds.instructions[:_LONGEST_EVIDENCE], extra]
+        stated = [
+            *(each for p in passages for each in statements_of(p.text, p.heading, p)),
+            *(each for text, question in replies for each in statements_of(text, as_heard(question))),
+            *(each for text in operators for each in statements_of(text)),
         ]
+        own = [Statement(said, stems(said), is_callers=True) for line in heard for said in about_the_speaker(line)]
+        self.meaning = Meaning(model, Statements([*stated, *own]), stems(grounds.question), stems(" ".join(heard)))
+        texts = [f"{p.titled_text}\npage {p.page}" if p.page else p.titled_text for p in passages]
+        texts += [*(text for text, _ in replies), *operators]
         calculations = list(filter(is_calculation, grounds.tool_results))
-        self.quantities = Quantities([*texts, *self.tool_results, *others], stated, heard, calculations)
-
-    def _statements(self, question: str, passages: list[Passage], others: list[str]) -> Iterator[Statement]:
-        for result in self.tool_results:
-            yield from statements_of(result, as_heard(question))
-        for passage in passages:
-            yield from statements_of(passage.text, passage.heading, passage)
-        for text in others:
-            yield from statements_of(text)
+        self.quantities = Quantities(texts, Statements(stated), heard, calculations)
 
 
 class ReplyCheck:
@@ -167,9 +162,9 @@ class ReplyCheck:
         affirmation = affirmed(self._grounds.question)
         if not answer or self._spoken or not claim_in(parts_of(affirmation)):
             return
-        if all(part.act in ("yes", "no", "courtesy") for part in parts):
+        if all(part.act in ("yes", "no") or (part.act == "courtesy" and len(part.text.split()) <= 3) for part in parts):
             yield evidence.meaning.judge_answer(affirmation, agrees=answer == "yes")
-        elif answer == "yes" and evidence.meaning.denies(affirmation):
+        elif answer == "yes" and evidence.meaning.may_deny(affirmation):
             yield evidence.meaning.judge_answer(affirmation, agrees=True)
 
     def _judge_deed(self, evidence: _Evidence, deed: str) -> Verdict:

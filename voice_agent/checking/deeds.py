@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from voice_agent.checking.entailment import EntailmentModel
 from voice_agent.checking.evidence import stems
+from voice_agent.checking.meaning import LIKELY, UNLIKELY
 from voice_agent.checking.verdict import Verdict
 
-_LIKELY = 0.5
-_PLAUSIBLE = 0.1
 _ACKNOWLEDGES = r"(?i)\b(?:ok|okay|done|success\w*|true|confirmed|completed?)\b"
 _FAILS = r"(?i)\b(?:error|fail\w*|false|unable|cannot|not|no)\b|n't"
 _OWN_DEED = r"(?i)\W*(?:(?:and|so|but) )?(?:I|we|let me|(?:\S+ ){0,2}done\b)\b"
@@ -25,9 +24,9 @@ def judge_deed(model: EntailmentModel, deed: str, results: Sequence[str]) -> Ver
             and re.search(_ACKNOWLEDGES, result)
             and re.match(_OWN_DEED, deed)
         )
-        is_alike = stems(deed) & stems(result) and reading.entailed >= _PLAUSIBLE > reading.contradicted
+        is_alike = stems(deed) & stems(result) and reading.entailed >= UNLIKELY > reading.contradicted
         is_bare_done = not stems(deed) - stems("done")
-        if reading.entailed >= _LIKELY or (
+        if reading.entailed >= LIKELY or (
             (is_acknowledged or is_alike or is_bare_done) and not re.search(_FAILS, result)
         ):
             return Verdict("claim", evidence=result, score=reading.entailed)

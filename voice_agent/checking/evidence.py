@@ -18,14 +18,20 @@ from voice_agent.english.numerals import in_digits
 Stems = frozenset[int | str]
 """Words as hashed stems, and numbers as their digits."""
 
-# How much a word counts towards a statement's bearing on a claim, when the claim's own words count 1.
-_IN_HEADING = 0.6
-_IN_QUESTION = 0.4
-_IN_PASSAGE = 0.4
+# A statement's nearness to a claim, fitted to pick the one that entails a faithful twin of
+# benchmarks.meaning_check. Sentence embeddings picked it 89% of the time, against 87% for these.
+_FOR_SHARE_OF_CLAIM = 7.7
+_FOR_SHARE_OF_QUESTION = 4.0
+_FOR_LEADING_SOURCE = 1.9
+_FOR_LOG_LENGTH = -0.7
+_WORD_IN_HEADING = 0.6
+
 _LONGEST_STATEMENT_WORDS = 60
 _LONGEST_PREMISE_WORDS = 100
 _MOST_STATEMENTS = 3
 _NEW_WORDS = 2
+LONG_CLAIM_WORDS = 7
+"""With this many words that carry meaning, a claim may well draw on several passages."""
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|These|Those|That|This|Each|Both|Otherwise|However|If so|If not)\b"
 )
@@ -100,11 +106,12 @@ def as_prose(tool_result: str) -> str:
     return tool_result
 
 
-def _is_worth_adding(statement: Statement, new_words: Stems, nearest: Statement) -> bool:
-    """Given scraps of several passages the model finds anything entailed, so another passage must add more."""
+def _is_worth_adding(statement: Statement, new_words: Stems, nearest: Statement, claim: Stems) -> bool:
+    """The model finds anything entailed by scraps of several passages, so another one must add more."""
     if statement.passage is nearest.passage or statement.is_callers:
         return bool(new_words)
-    return len(new_words) >= _NEW_WORDS or any(isinstance(word, str) for word in new_words)
+    has_figure = any(isinstance(word, str) for word in new_words)
+    return has_figure or (len(new_words) >= _NEW_WORDS and len(claim) >= LONG_CLAIM_WORDS)
 
 
 class Statements:
@@ -121,9 +128,10 @@ class Statements:
     def weight(self, words: Iterable[int | str]) -> float:
         return sum(math.log(1 + (len(self.all) + 1) / (self._holders[word] + 1)) for word in words)
 
-    def _held(self, statement: Statement, words: Stems) -> float:
+    def _share(self, statement: Statement, words: Stems) -> float:
         in_heading = (words & statement.context) - statement.words
-        return self.weight(words & statement.words) + _IN_HEADING * self.weight(in_heading)
+        held = self.weight(words & statement.words) + _WORD_IN_HEADING * self.weight(in_heading)
+        return held and held / self.weight(words)
 
     def topicality(self, statement: Statement, question: Stems) -> float:
         """How much of the question the statement's passage holds."""
@@ -139,12 +147,12 @@ class Statements:
         return sorted(bearing, key=lambda each: -self._nearness(each, claim, question))
 
     def _nearness(self, statement: Statement, claim: Stems, question: Stems) -> float:
-        if statement.is_callers:
-            return self._held(statement, claim)
-        asked = _IN_QUESTION * self._held(statement, question) + _IN_PASSAGE * self.topicality(
-            statement, question
-        )
-        return self._held(statement, claim) + asked
+        nearness = _FOR_SHARE_OF_CLAIM * self._share(statement, claim)
+        nearness += _FOR_LOG_LENGTH * math.log(len(statement.words) + 1)
+        if not statement.is_callers:
+            nearness += _FOR_SHARE_OF_QUESTION * self._share(statement, question)
+            nearness += _FOR_LEADING_SOURCE * (statement.passage is self.all[0].passage)
+        return nearness
 
     def covering(self, claim: Stems, ranked: Sequence[Statement]) -> list[Statement]:
         """The nearest statement, then each that adds most of the claim's words still missing."""
@@ -154,7 +162,7 @@ class Statements:
             gains = {
                 each: self.weight(missing & each.words)
                 for each in ranked
-                if _is_worth_adding(each, missing & each.words, ranked[0])
+                if _is_worth_adding(each, missing & each.words, ranked[0], claim)
             }
             if not gains:
                 break
@@ -167,13 +175,15 @@ class Statements:
         beside = (*self.all[at + 1 : at + 2], *self.all[max(0, at - 1) : at])
         return [statement, *(each for each in beside if each.passage is statement.passage)]
 
-    def premise(self, statements: Iterable[Statement]) -> str:
-        """As many of the statements as the model reads quickly, in order, with what each needs to make sense."""
+    def premise(self, statements: Iterable[Statement], claim: Stems) -> str:
+        """As many of the statements as the model reads quickly, in order, each with its context."""
         first, *rest = dict.fromkeys(statements)
         room = _LONGEST_PREMISE_WORDS - len(first.text.split())
         parts = []
         for each in sorted(
             [first, *fitting(rest, room, lambda one: len(one.text.split()))], key=self.all.index
         ):
-            parts += [each.heading and each.heading.rstrip(".?:") + ":", each.lead_in, each.text]
+            # Each word costs half a millisecond, so a heading is read only if it adds one of the claim's.
+            needs_heading = each.heading and not (claim - each.words).isdisjoint(each.context)
+            parts += [each.heading.rstrip(".?:") + ":" if needs_heading else "", each.lead_in, each.text]
         return " ".join(dict.fromkeys(filter(None, parts)))

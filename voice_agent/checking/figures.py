@@ -3,10 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
-from voice_agent.english.figures import UNITS, Figure, code_parts, month_number, read_figures
+from voice_agent.english.figures import UNITS, Figure, code_parts, month_number, read_figures, tidied
 from voice_agent.english.lexicon import FUNCTION_WORDS, MONTH, MONTHS, WEEKDAYS
 from voice_agent.english.numerals import NUMBER_WORDS
 
@@ -90,6 +92,16 @@ def _weekdays(text: str) -> Iterator[str]:
         yield from (WEEKDAYS * 2)[start : start + (short.index(last or first) - start) % 7 + 1]
 
 
+def _elided(text: str, figures: list[Figure]) -> Iterator[Figure]:
+    """Numbers whose unit is left unsaid, as the second one of "five days at home or fifteen abroad"."""
+    for earlier, later in pairwise(figures):
+        has_no_unit = later.unit in ("bare", "label", "count") and not later.text.endswith("s")
+        if earlier.unit in UNITS and has_no_unit:
+            between = text[earlier.start + len(earlier.text) : later.start]
+            if re.fullmatch(r"[^.;\n]{0,80} (?:or|and|in) ", between):
+                yield replace(later, unit=earlier.unit, detail=earlier.detail)
+
+
 class Support:
     """The figures in a turn's sources: passages, headings, tool results and the caller's own words."""
 
@@ -109,6 +121,8 @@ class Support:
             self._add(figure)
         for figure in read_figures(implied):
             self._details[in_base_unit(figure.value, figure.unit)].add("")
+        for figure in _elided(tidied(text), self._figures):
+            self._details[in_base_unit(figure.value, figure.unit)].add(figure.detail)
         for day in _weekdays(f"{folded} {implied.casefold()}"):
             self._details[day, "weekday"].add("")
         for month in re.findall(rf"\b(?!may\b)(?:{MONTH})\b", folded):

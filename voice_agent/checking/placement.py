@@ -61,7 +61,7 @@ def _cut(text: str, end: int, start: int) -> int:
 @lru_cache(maxsize=4096)
 def slots_in(sentence: str) -> tuple[Slot, ...]:
     text = tidied(sentence)
-    figures = [each for each in read_figures(text) if not each.casual and each.unit not in ("label", "code")]
+    figures = [each for each in read_figures(text) if not each.casual and each.unit not in ("label", "code", "weekday")]
     return tuple(slot for kind in dict.fromkeys(map(_kind, figures)) for slot in _slots(text, figures, kind))
 
 
@@ -153,6 +153,8 @@ class Placement:
         for_own, for_rival = own_words - rival_words, rival_words - own_words
         weight, topicality = self._statements.weight, self._statements.topicality
         if topicality(rival[1], self._question) < topicality(own[1], self._question):
+            return False
+        if said.words & self._question & for_own:
             return False
         # With several figures of one kind, the question cannot say which is meant.
         is_alone = sum(each.kind == said.kind for each in beside) == 1

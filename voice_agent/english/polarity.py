@@ -91,6 +91,9 @@ def bound_between(before: str, after: str) -> Bound | None:
 def opposed(claim: str, statement: str) -> tuple[str, str] | None:
     """A word of `claim` that stands where `statement` has its opposite, and that opposite."""
     said, stated = words_of(claim), words_of(statement)
+    charge = re.search(r"(?i)\ban? (?:\w+ )?(fee|charge)\b", claim)
+    if charge and "free" in stated and not re.search(r"(?i)[$€£%]|\b(?:fees?|costs?|charges)\b", statement):
+        return charge[1], "free"
     for sides in _SIDES:
         for ours, theirs in ((one, other) for one in sides for other in sides if one is not other):
             if not theirs.isdisjoint(said):

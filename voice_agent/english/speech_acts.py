@@ -46,7 +46,7 @@ _SOCIAL = (
         anyone people everything else other further more most much many lot very really truly completely
         totally just too all such quick quickly brief short simple bit little few several out up off together
         yourself myself rush hurry still first second third fourth fifth finally lastly additionally next
-        general following one hard easy fair safe loss"""
+        general following usually generally typically one hard easy fair safe loss"""
     )
 )
 # No polite form of words excuses a promise.
