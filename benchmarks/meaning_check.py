@@ -16,6 +16,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
@@ -28,6 +29,7 @@ from retrieval.library import Library
 from retrieval.settings import RetrievalSettings
 from retrieval.types import Message, Passage
 from retrieval.words import sentences
+from voice_agent.checking.asides import AnswerFilter
 from voice_agent.checking.checker import Checker, Grounds, Verdict
 from voice_agent.english.pronounce import plain
 from voice_agent.sample import HANDBOOK
@@ -48,9 +50,11 @@ class Case:
     reply: str
     grounds: Grounds
 
-    @property
+    @cached_property
     def sentences(self) -> list[str]:
-        lines = (" ".join(line.split()) for line in plain(self.reply).splitlines())
+        asides = AnswerFilter()
+        answer = asides.push(self.reply) + asides.flush()
+        lines = (" ".join(line.split()) for line in plain(answer).splitlines())
         return [said for line in lines if line for said in sentences(line) if any(map(str.isalpha, said))]
 
 
@@ -158,7 +162,8 @@ def measure(checker: Checker, cases: list[Case], show: bool) -> None:
 def main(
     data: Path,
     half: Half = "held-out",
-    model: Annotated[str, typer.Option(help="The entailment model.")] = CheckSettings().entailment_model,
+    model: str = CheckSettings().entailment_model,
+    second_opinion: str = CheckSettings().second_opinion_model,
     work: Annotated[Path | None, typer.Option(help="A folder that keeps the searches between runs.")] = None,
     show: Annotated[bool, typer.Option(help="Print each mistake.")] = False,
 ) -> None:
@@ -166,7 +171,9 @@ def main(
         folder = work or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
         cases = list(read_cases(data, half, folder))
-    measure(Checker.load(CheckSettings(entailment_model=model)), cases, show)
+    measure(
+        Checker.load(CheckSettings(entailment_model=model, second_opinion_model=second_opinion)), cases, show
+    )
 
 
 if __name__ == "__main__":

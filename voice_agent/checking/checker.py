@@ -11,7 +11,7 @@ from retrieval.types import Passage
 from retrieval.versions import date_of, outdated
 from retrieval.words import sentences
 from voice_agent.checking.deeds import judge_deed
-from voice_agent.checking.entailment import EntailmentModel
+from voice_agent.checking.entailment import EntailmentModel, Models
 from voice_agent.checking.evidence import Statement, Statements, as_prose, statements_of, stems
 from voice_agent.checking.meaning import Meaning
 from voice_agent.checking.quantities import Quantities
@@ -46,7 +46,7 @@ _LONGEST_EVIDENCE = 8_000
 
 
 class CheckUnavailable(VoiceRagError):
-    """The entailment model cannot be loaded."""
+    """An entailment model cannot be loaded."""
 
 
 def _current(grounds: Grounds, sentence: str = "") -> list[Passage]:
@@ -72,12 +72,14 @@ def _characters(text: str) -> str:
 class _Evidence:
     """The grounds, read once for every sentence that may rest on these passages."""
 
-    def __init__(self, model: EntailmentModel, grounds: Grounds, passages: list[Passage], extra: str) -> None:
+    def __init__(self, models: Models, grounds: Grounds, passages: list[Passage], extra: str) -> None:
         asked = [line for line in grounds.caller_said[-_LINES_REMEMBERED:] if line != grounds.question]
         answered = grounds.agent_said[-_LINES_REMEMBERED:]
         heard = [*asked, grounds.question]
         results = [result for result in grounds.tool_results if not is_calculation(result)]
-        self.tool_results = [as_prose(result)[:_LONGEST_EVIDENCE] for result in results[::-1][:_LINES_REMEMBERED]]
+        self.tool_results = [
+            as_prose(result)[:_LONGEST_EVIDENCE] for result in results[::-1][:_LINES_REMEMBERED]
+        ]
         # A tool's "closed" or the agent's "It's $575" makes sense only under the question that it answered.
         replies = [
             *((result, grounds.question) for result in self.tool_results),
@@ -89,8 +91,14 @@ class _Evidence:
             *(each for text, question in replies for each in statements_of(text, as_heard(question))),
             *(each for text in operators for each in statements_of(text)),
         ]
-        own = [Statement(said, stems(said), is_callers=True) for line in heard for said in about_the_speaker(line)]
-        self.meaning = Meaning(model, Statements([*stated, *own]), stems(grounds.question), stems(" ".join(heard)))
+        own = [
+            Statement(said, stems(said), is_callers=True)
+            for line in heard
+            for said in about_the_speaker(line)
+        ]
+        self.meaning = Meaning(
+            models, Statements([*stated, *own]), stems(grounds.question), stems(" ".join(heard))
+        )
         texts = [f"{p.titled_text}\npage {p.page}" if p.page else p.titled_text for p in passages]
         texts += [*(text for text, _ in replies), *operators]
         calculations = list(filter(is_calculation, grounds.tool_results))
@@ -100,8 +108,8 @@ class _Evidence:
 class ReplyCheck:
     """Judges the sentences of one reply, in order."""
 
-    def __init__(self, model: EntailmentModel, grounds: Grounds) -> None:
-        self._model, self._grounds = model, grounds
+    def __init__(self, models: Models, grounds: Grounds) -> None:
+        self._models, self._grounds = models, grounds
         self._spoken: list[str] = []
         self._crisis_lines = ""
         self._read: dict[tuple[str, ...], _Evidence] = {}
@@ -111,7 +119,7 @@ class ReplyCheck:
         passages = _current(self._grounds, sentence)
         key = (self._crisis_lines, *(passage.id for passage in passages))
         if key not in self._read:
-            self._read[key] = _Evidence(self._model, self._grounds, passages, self._crisis_lines)
+            self._read[key] = _Evidence(self._models, self._grounds, passages, self._crisis_lines)
         return self._read[key]
 
     def judge(self, sentence: str) -> Verdict:
@@ -162,7 +170,10 @@ class ReplyCheck:
         affirmation = affirmed(self._grounds.question)
         if not answer or self._spoken or not claim_in(parts_of(affirmation)):
             return
-        if all(part.act in ("yes", "no") or (part.act == "courtesy" and len(part.text.split()) <= 3) for part in parts):
+        if all(
+            part.act in ("yes", "no") or (part.act == "courtesy" and len(part.text.split()) <= 3)
+            for part in parts
+        ):
             yield evidence.meaning.judge_answer(affirmation, agrees=answer == "yes")
         elif answer == "yes" and evidence.meaning.may_deny(affirmation):
             yield evidence.meaning.judge_answer(affirmation, agrees=True)
@@ -171,33 +182,41 @@ class ReplyCheck:
         """One that the agent reported earlier in the call may be reported again."""
         said = (each for line in self._grounds.agent_said[-_LINES_REMEMBERED:] for each in sentences(line))
         reported = [part.text for sentence in said for part in parts_of(sentence) if part.act == "deed"]
-        return judge_deed(self._model, deed, [*evidence.tool_results, *reported])
+        return judge_deed(self._models.careful, deed, [*evidence.tool_results, *reported])
 
 
 class Checker:
     """Safe to share among threads."""
 
-    def __init__(self, model: EntailmentModel) -> None:
-        self._model = model
+    def __init__(self, models: Models) -> None:
+        self._models = models
 
     @classmethod
     def load(cls, settings: CheckSettings) -> Checker:
-        """Blocks while the model loads, and downloads it on first use."""
-        return _load(settings.entailment_model)
+        """Blocks while the models load, and downloads them on first use."""
+        return _load(settings.entailment_model, settings.second_opinion_model)
 
     def against(self, grounds: Grounds) -> ReplyCheck:
-        return ReplyCheck(self._model, grounds)
+        return ReplyCheck(self._models, grounds)
+
+
+def _model(name: str, setting: str) -> EntailmentModel:
+    try:
+        model = EntailmentModel(name)
+        model.infer("The fee is due.", "There is a fee.")
+    except Exception as error:  # The hub, the tokenizer and ONNX Runtime share no narrower class.
+        raise CheckUnavailable(
+            f"The entailment model {name} cannot be loaded ({setting}): {error}"
+        ) from error
+    return model
 
 
 @cached({}, lock=Lock())
-def _load(name: str) -> Checker:
-    try:
-        checker = Checker(EntailmentModel(name))
-        # Compile the patterns now, not while the first caller waits.
-        passage = Passage("", "", None, "Fees", "On May 1, 2026, the fee is $1,250, or 6.5% for thirty days.")
-        checker.against(Grounds("Is it?", [passage])).judge("Yes, it costs at least 6.5% until May 1.")
-    except Exception as error:  # The hub, the tokenizer and ONNX Runtime share no narrower class.
-        raise CheckUnavailable(
-            f"The entailment model {name} cannot be loaded (VOICE_RAG_ENTAILMENT_MODEL): {error}"
-        ) from error
+def _load(quick: str, careful: str) -> Checker:
+    checker = Checker(
+        Models(_model(quick, "VOICE_RAG_ENTAILMENT_MODEL"), _model(careful, "VOICE_RAG_SECOND_OPINION_MODEL"))
+    )
+    # Compile the patterns now, not while the first caller waits.
+    passage = Passage("", "", None, "Fees", "On May 1, 2026, the fee is $1,250, or 6.5% for thirty days.")
+    checker.against(Grounds("Is it?", [passage])).judge("Yes, the fee is $1,250 on May 1.")
     return checker

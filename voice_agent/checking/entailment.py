@@ -50,3 +50,11 @@ class EntailmentModel:
         logits = self._model.run(premise, claim)
         odds = np.exp(logits - logits.max())
         return Inference(*(odds / odds.sum())[self._places].tolist())
+
+
+@dataclass(frozen=True)
+class Models:
+    """The quick model reads every claim. The careful one takes three times as long, and hears the appeals."""
+
+    quick: EntailmentModel
+    careful: EntailmentModel

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, replace
 
 from retrieval.types import Passage
-from voice_agent.checking.entailment import EntailmentModel
+from voice_agent.checking.entailment import EntailmentModel, Models
 from voice_agent.checking.evidence import LONG_CLAIM_WORDS, Statement, Statements, Stems, stems
 from voice_agent.checking.verdict import Verdict
 from voice_agent.english.lexicon import ARTICLES, words_of
@@ -56,27 +56,31 @@ def _share(words: Stems, held: Stems) -> float:
 
 def _reversal(claim: str, words: Stems, nearest: Statement) -> tuple[str, str] | None:
     is_close = _share(words, nearest.words | nearest.context) >= _HALF_THE_WORDS
-    return opposed(claim, nearest.text) if is_close and is_negated(claim) == is_negated(nearest.text) else None
+    return (
+        opposed(claim, nearest.text) if is_close and is_negated(claim) == is_negated(nearest.text) else None
+    )
 
 
 class Meaning:
-    def __init__(self, model: EntailmentModel, statements: Statements, question: Stems, heard: Stems) -> None:
+    def __init__(self, models: Models, statements: Statements, question: Stems, heard: Stems) -> None:
         """`heard` is every word that the caller has said."""
-        self._model, self._statements, self._question = model, statements, question
+        self._models, self._statements, self._question = models, statements, question
         self._known = statements.words | heard
 
     def judge(self, claim: str, *, is_sum: bool = False) -> Verdict:
         """The model cannot do sums, so for a sentence with one that was recomputed only the rules apply."""
-        verdict = self._judge_whole(claim, is_sum)
+        verdict = self._judge_whole(self._models.quick, claim, is_sum)
         # A sentence that joins facts from several places may pass one clause at a time.
         clauses = re.split(r"(?=, (?:and |but |while )?(?:\S+ ){2}\S)|(?=; )", claim)
         if verdict.objection == _UNSUPPORTED and 1 < len(clauses) <= _MOST_CLAUSES:
-            verdicts = (self._judge_whole(as_sentence(clause), is_sum) for clause in clauses)
+            verdicts = (
+                self._judge_whole(self._models.quick, as_sentence(clause), is_sum) for clause in clauses
+            )
             if all(not each.objection and each.score >= LIKELY for each in verdicts):
                 return replace(verdict, objection="", score=LIKELY)
-        return verdict
+        return self._judge_whole(self._models.careful, claim, is_sum) if verdict.objection else verdict
 
-    def _judge_whole(self, claim: str, is_sum: bool) -> Verdict:
+    def _judge_whole(self, model: EntailmentModel, claim: str, is_sum: bool) -> Verdict:
         words = stems(claim)
         ranked = self._statements.ranked(words, self._question)
         if not ranked:
@@ -89,14 +93,14 @@ class Meaning:
         introduces_list = claim.endswith(":") and _share(words, self._known) >= _HALF_THE_WORDS
         if is_sum or introduces_list:
             return found
-        readings = self._readings(claim, words, ranked)
+        readings = self._readings(model, claim, words, ranked)
         best = max(readings, key=lambda each: each.entailed)
         objection = self._objection(claim, words, best.entailed, max(each.contradicted for each in readings))
         return Verdict("claim", objection, evidence=best.premise, score=best.entailed, passage=best.passage)
 
-    def _read(self, claim: str, statements: list[Statement]) -> _Reading:
+    def _read(self, model: EntailmentModel, claim: str, statements: list[Statement]) -> _Reading:
         premise = self._statements.premise(statements, stems(claim))
-        inference = self._model.infer(premise, claim)
+        inference = model.infer(premise, claim)
         return _Reading(premise, statements[0].passage, inference.entailed, inference.contradicted)
 
     def _nearest(self, words: Stems, ranked: list[Statement]) -> list[Statement]:
@@ -110,17 +114,19 @@ class Meaning:
         ]
         return [*self._statements.covering(words, ranked), *restrictions[:1]]
 
-    def _readings(self, claim: str, words: Stems, ranked: list[Statement]) -> list[_Reading]:
+    def _readings(
+        self, model: EntailmentModel, claim: str, words: Stems, ranked: list[Statement]
+    ) -> list[_Reading]:
         """One short premise settles most faithful claims. The others get a wider one, then another passage."""
         nearest = self._nearest(words, ranked)
-        narrow = self._read(claim, nearest)
+        narrow = self._read(model, claim, nearest)
         if narrow.entailed >= LIKELY:
             return [narrow]
         near = [each for each in ranked if each.passage is narrow.passage or len(words) >= LONG_CLAIM_WORDS]
         wider = [*nearest, *self._statements.around(ranked[0]), *near[1:3]]
-        wide = narrow if set(wider) == set(nearest) else self._read(claim, wider)
+        wide = narrow if set(wider) == set(nearest) else self._read(model, claim, wider)
         if wide.entailed < _PROBABLE and (elsewhere := self._elsewhere(ranked)):
-            other = self._read(claim, self._nearest(words, elsewhere))
+            other = self._read(model, claim, self._nearest(words, elsewhere))
             if other.entailed >= _SURE:
                 return [other]
         return [narrow, wide]
@@ -156,7 +162,7 @@ class Meaning:
         ranked = self._statements.ranked(words, self._question)
         if not ranked:
             return Verdict("claim", score=0.0, provisional=True)
-        reading = self._read(affirmation, self._nearest(words, ranked))
+        reading = self._read(self._models.careful, affirmation, self._nearest(words, ranked))
         backed, refuted = reading.entailed, reading.contradicted
         if not agrees:
             backed, refuted = refuted, backed

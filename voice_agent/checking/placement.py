@@ -61,7 +61,11 @@ def _cut(text: str, end: int, start: int) -> int:
 @lru_cache(maxsize=4096)
 def slots_in(sentence: str) -> tuple[Slot, ...]:
     text = tidied(sentence)
-    figures = [each for each in read_figures(text) if not each.casual and each.unit not in ("label", "code", "weekday")]
+    figures = [
+        each
+        for each in read_figures(text)
+        if not each.casual and each.unit not in ("label", "code", "weekday")
+    ]
     return tuple(slot for kind in dict.fromkeys(map(_kind, figures)) for slot in _slots(text, figures, kind))
 
 

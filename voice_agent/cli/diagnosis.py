@@ -60,7 +60,7 @@ def check_embedded_models(settings: Settings) -> str:
     Checker.load(settings)
     names = [speech.whisper.name, speech.piper.name, search.embedding_model, search.reranker_model]
     load_name_model(settings.name_model)
-    names += [settings.entailment_model, settings.name_model]
+    names += [settings.entailment_model, settings.second_opinion_model, settings.name_model]
     return ", ".join([*names, "Tesseract" if ocr_folder() else f"but {MISSING}"])
 
 
