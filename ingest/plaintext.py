@@ -14,7 +14,9 @@ DELIMITERS = ",\t;|"
 SAMPLE_ROWS = 100
 SAMPLE_CHARACTERS = 100_000
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,}) ?\w* *\n")
+_FENCE = re.compile(r" *(?:`{3,}|~{3,}) ?\w* *$", re.MULTILINE)
+# As a table is copied from a chat, perhaps after a sentence or two.
+_OPENS_WITH_FENCE = re.compile(rf'(?:\s*+|(?:[^\n"]*+\n){{1,6}}?(?= *`)){_FENCE.pattern}', re.MULTILINE)
 # What binary data, or another alphabet in an old code page, looks like once it is decoded.
 _GARBLED = re.compile("\0|[À-ÿ]{7}")
 
@@ -41,11 +43,21 @@ def sniff_delimiter(text: str) -> str:
     return max(DELIMITERS, key=evenness)
 
 
+def _inside_fences(text: str) -> Iterator[str]:
+    """Other lines come empty, so that line numbers hold."""
+    is_inside = False
+    for line in text.split("\n"):
+        is_fence = bool(_FENCE.match(line))
+        is_inside ^= is_fence
+        yield line if is_inside and not is_fence else ""
+
+
 def csv_rows(text: str, delimiter: str = "") -> Iterator[tuple[int, list[str]]]:
     """Each row, after the number of the line on which it starts. Excel's `sep=;` line is obeyed."""
     skipped = 0
-    if fence := _FENCE.match(text):  # As it is copied from a chat.
-        text, skipped = text[fence.end() :].rstrip().removesuffix(fence[1]), fence[0].count("\n")
+    if _OPENS_WITH_FENCE.match(text):
+        text = "\n".join(_inside_fences(text))
+        text, skipped = text.lstrip("\n"), len(text) - len(text.lstrip("\n"))
     if named := re.match(r'"?sep=(.)"?\n', text):
         delimiter, text, skipped = named[1], text[named.end() :], skipped + 1
     # Strict parsing would refuse spaces after a closing quotation mark.

@@ -13,6 +13,7 @@ from ingest.errors import Unreadable
 from ingest.plaintext import csv_rows, decode
 from ingest.readers import html
 from ingest.readers.tables import sheet_blocks
+from ingest.speakable.marks import raised
 from retrieval.filters import SOURCE
 
 LONGEST_TAG = 80
@@ -22,6 +23,13 @@ _FRONT_MATTER = re.compile(
     r"\A\s*---[ \t]*\n([^\s#][^\n]*?:.*?|#.*?:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL
 )
 _FOOTNOTE = re.compile(r"\[\^[\w-]+]:?")
+# What GitHub, Pandoc, Obsidian and CriticMarkup strike out or keep as a comment, and CommonMark does not.
+_UNSEEN = re.compile(
+    r"~~[^~]+~~|(?<![\w~])~[^\s~][^~]*+(?<![\s(])~(?![\w~$])|%%[^%]++(?:%[^%]++)*+%%"
+    r"|\{--[^{}]*--}|\{>>[^{}]*<<}|\{\+\+|\+\+}"
+)
+_SUPERSCRIPT = re.compile(r"\^([^\s^]+)\^")
+_INLINE_NOTE = re.compile(r"\^\[([^][]+)]")
 # Left open, as in "put it in the <title> tag", each of these would take the rest of the page for its content.
 _SWALLOWS = re.compile(r"</?(?:title|textarea|iframe|xmp|noembed|noframes|plaintext|script|style)\b", re.I)
 _NOT_TAGS = {SOURCE, "title", "description", "summary"}
@@ -68,4 +76,11 @@ def _blocks(text: str) -> Iterator[Block]:
         for child in token.children or ():
             if child.type == "html_inline" and _SWALLOWS.match(child.content):
                 child.content = ""
+            elif child.type == "text":
+                child.content = _without_dialects(child.content)
     return html.element_blocks(html.visible(parser.renderer.render(tokens, parser.options, {})))
+
+
+def _without_dialects(text: str) -> str:
+    text = _INLINE_NOTE.sub(r" (\1)", _UNSEEN.sub("", text))
+    return _SUPERSCRIPT.sub(lambda mark: raised(mark[1]), text)

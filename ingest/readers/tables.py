@@ -21,6 +21,10 @@ _FIGURE = re.compile(r"[-+(]? ?[$€£]? ?\d[\d.,/ -]*%?\)?")
 _BARE_NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 _BLANK_WORD = re.compile(r"[-–—?]*|\W*(n/?a|none|null|tbd|tbc|free|varies|yes|no)\W*", re.IGNORECASE)
 _UNITS_LABEL = re.compile(r"-?|units?:?|[(\[].*", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[(\[]?(?:in )?(?:[%$€£]|percent|usd|eur|gbp|dollars|euros|pounds|(?:hour|day|week|month|year)s)[)\]]?",
+    re.IGNORECASE,
+)
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -109,7 +113,10 @@ def _runs_sideways(rows: Sequence[Row]) -> bool:
 
 def _are_units(rows: Sequence[Row]) -> bool:
     """Whether the first row under a header only gives the units of the figures below it."""
-    if len(rows) < 2 or not any(rows[0][1:]) or not _UNITS_LABEL.fullmatch(rows[0][0]):
+    if len(rows) < 2 or not any(rows[0][1:]):
+        return False
+    label, *others = rows[0]
+    if not _UNITS_LABEL.fullmatch(label) and not all(map(_UNIT.fullmatch, filter(None, others))):
         return False
     columns = list(zip(*rows[:3], strict=False))[1:]
     given = [(unit, below) for unit, *below in columns if unit.strip("-–—")]
@@ -170,7 +177,7 @@ def grid_blocks(rows: Iterable[Row], page: int | None = None, marked: bool = Fal
 
 def _grouped(groups: Row, names: Row) -> list[str]:
     """Names that repeat are told apart by the row above them: "Rate Min", "Rate Max", "Fee Min"."""
-    spread = accumulate(chain(groups, repeat("")), lambda left, group: group or left)
+    spread: Iterator[str] = accumulate(chain(groups, repeat("")), lambda left, group: group or left)
     return [f"{group} {name}".strip() for name, group in zip(names, spread, strict=False)]
 
 

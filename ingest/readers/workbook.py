@@ -30,6 +30,7 @@ _HIDDEN = re.compile(
 )
 _NUMBERED = re.compile(rb' (r|min|max)="(\d+)"')
 _LITERAL = re.compile(r'"[^"]*"|\\.|_.|\[[^]]*]')
+_UNIT = re.compile(r'[0#%][\\ ]*"([A-Za-z /.]*[A-Za-z][A-Za-z /.]*)"$')
 _CURRENCY = re.compile(r"(?<!\[)[$€£¥]")
 
 
@@ -116,11 +117,20 @@ def _rows(sheet: Any, markup: bytes, rows_hidden: Set[int], columns_hidden: Set[
 def _text(cell: Any, is_on_white: bool) -> str:
     """What a reader sees in a cell, without what is struck out."""
     font = cell.font
-    if cell.number_format == ";;;" or (is_on_white and _is_white(font.color) and not cell.fill.fill_type):
+    is_white_on_white = is_on_white and _is_white(font.color) and not cell.fill.fill_type
+    is_camouflaged = cell.fill.fill_type == "solid" and font.color == cell.fill.fgColor
+    if is_white_on_white or is_camouflaged or _is_formatted_away(cell.value, cell.number_format):
         return ""
     if isinstance(cell.value, CellRichText):
         return "".join(_styled(str(run), getattr(run, "font", font)) for run in cell.value)
     return _styled(shown(cell.value, cell.number_format), font)
+
+
+def _is_formatted_away(value: object, number_format: str) -> bool:
+    """A format's sections are for positive numbers, negative ones, zero and text. An empty one hides."""
+    sections = number_format.split(";")
+    at = (value < 0) + 2 * (value == 0) if isinstance(value, int | float) else 3
+    return len(sections) > max(at, 1) and sections[at].strip('" ') == ""
 
 
 def _styled(text: str, font: Any) -> str:
@@ -144,7 +154,9 @@ def shown(value: object, number_format: str) -> str:
     positive = number_format.split(";")[0]
     bare = _LITERAL.sub("", positive)
     number = Decimal(f"{abs(value):.15g}") * (100 if "%" in bare else 1)
+    unit = ""
     if (pattern := _NUMBER_FORMAT.search(bare)) and not re.search(r"E[+-]|\?|0,+(?![#0,])", bare):
+        unit = f" {words[1].strip()}" if (words := _UNIT.search(positive)) else ""
         places = len(pattern[1] or "")
         most = Decimal(10) ** -(places + len(pattern[2] or ""))
         number = number.quantize(most, ROUND_HALF_UP, Context(prec=400)).normalize()
@@ -154,6 +166,5 @@ def shown(value: object, number_format: str) -> str:
     else:
         text = f"{number.normalize():f}"
     currency = _CURRENCY.search(positive)
-    return (
-        f"{'-' if value < 0 else ''}{currency[0] if currency else ''}{text}{'%' if '%' in positive else ''}"
-    )
+    sign, percent = "-" if value < 0 else "", "%" if "%" in positive else ""
+    return f"{sign}{currency[0] if currency else ''}{text}{percent}{unit}"

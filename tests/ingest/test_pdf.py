@@ -12,6 +12,7 @@ from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
 from ingest import limits
 from ingest.errors import Unreadable
 from ingest.readers import read_file
+from ingest.readers.pdf import parsing
 from ingest.readers.pdf.grids import table
 from ingest.readers.pdf.layout import Grid, Rule, Run, arrange
 from tests.ingest.documents import chunks_of, column, lines_of, pdf, write
@@ -184,7 +185,8 @@ def test_a_turned_page_is_read(turn):
     assert " ".join(lines_of("a.pdf")) == " ".join(LEFT)
 
 
-def test_locked_corrupt_blank_and_overlong_files_give_their_cause(monkeypatch):
+def test_locked_corrupt_blank_and_overlong_files_give_their_cause(monkeypatch, request):
+    request.addfinalizer(parsing._parser.cache_clear)  # A parser keeps the limit that it was made with.
     monkeypatch.setattr(limits, "PDF_PAGES", 2)
     for path, cause in [
         (pdf("locked.pdf", [column(72, 100, LEFT)], encrypt="secret"), "locked with a password"),

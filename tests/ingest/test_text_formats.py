@@ -117,6 +117,8 @@ def test_a_second_table_in_a_sheet_has_its_own_columns():
     [
         ("a.csv", "```csv\nLoan,Rate,Term\nFHA,5%,30 years\n```\n"),
         ("a.md", "```csv\nLoan,Rate,Term\nFHA,5%,30 years\n```\n"),
+        ("a.csv", "Sure, here it is:\n\n```\nLoan,Rate,Term\nFHA,5%,30 years\n```\nAnything else?\n"),
+        ("a.csv", "Loan,Rate,Term\ntext,%,years\nFHA,5,30\n"),
         ("a.csv", "Loan,Rate,Term\n,%,years\nFHA,5,30\n"),
         ("a.csv", "Loan,Rate,Term\n-,-,years\nFHA,5%,30\n"),
         ("a.md", "|Loan|Rate|Term|\n|-|-|-|\n|Unit|(%)|in years|\n|FHA|5|30|"),

@@ -53,12 +53,54 @@ def test_a_footnote_mark_never_joins_a_figure_and_other_superscripts_stay(text, 
         "<span class=was>$80</span><b class=note id=a>$80</b>",
         "<span class='price old-price'>$80</span><span class=d-none>$80</span>",
         "<i id=b hidden>$80</i><i style='visibility:hidden'>$80</i><i style='font-size:0'>$80</i>",
-        "<span style='color:#fff'>$80</span><!-- $80 -->",
+        "<span style='color:#fff'>$80</span><font color=white>$80</font><!-- $80 -->",
+        "<i class=hide>$80</i><i class=strike>$80</i><i class=compare-at-price>$80</i>",
+        "<i style='opacity:0'><b>$80</b></i><i style='font-size:1px'>$80</i>",
+        "<i style='height:0;overflow:hidden'>$80</i><i style='clip:rect(0, 0, 0, 0)'>$80</i>",
     ],
 )
 def test_struck_and_hidden_html_is_left_out(name, unseen):
     sheet = "<style>p .was{text-decoration:line-through} #a,.other{display:none!important}</style>\n\n"
     assert lines_of(write(name, f"{sheet}<p>The fee is {unseen} $70<sup>1</sup> a month.</p>")) == [FEE]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<pre>The fee is $70<sup>1</sup> a month.</pre>",
+        "<table><caption>The fee is $70<sup>1</sup> a month.</caption></table>",
+        "<p>The fee is $70<a href='#note'>1</a> a month.",
+        "<p>The fee is <b>$70</b><span class=footnote-ref>1</span> a month.",
+        "<p>The fee is $70<span style='position:relative; top:-.5em; font-size:70%'>1</span> a month.",
+        "<p>The fee is $<span style='vertical-align:top; font-size:40px'>70</span> a month.",
+        "<p>The fee is <a href='#fees'>$70</a> a month.",
+    ],
+)
+def test_html_tells_a_mark_from_a_figure_however_it_is_raised(page):
+    assert lines_of(write("a.html", page)) == [FEE]
+
+
+def test_a_collapsed_column_and_a_row_whose_name_is_struck_are_left_out():
+    page = """<table><col><col style="visibility:collapse"><col><tr><th>Plan<th>Our cost<th>Price
+    <tr><td><s>Old</s><td>$2<td>$80<tr><td><s>Silver</s> Gold<td>$1<td>$70</table>"""
+    assert lines_of(write("a.html", page)) == ["Plan: Gold; Price: $70."]
+
+
+def test_a_hidden_answer_is_left_out_when_another_is_shown_in_its_place():
+    page = f"<h2>What is the fee?</h2><p hidden>It is $80.</p><p>{FEE}</p>"
+    assert lines_of(write("a.html", page)) == [FEE]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("The fee is~~$80~~ ~$75~ $70^1^ a month.", FEE),
+        ("The fee is {--$80--}{++$70++} a month. {>>Too cheap.<<} %% We keep 5%. %%", FEE),
+        ("It is $70^[Before tax.] or ~5% to ~6%, ~1/~2.", "It is $70 (Before tax.) or ~5% to ~6%, ~1/~2."),
+    ],
+)
+def test_other_dialects_of_markdown_strike_and_comment_too(text, said):
+    assert lines_of(write("a.md", text)) == [said]
 
 
 def test_html_that_a_click_or_a_wider_screen_shows_is_kept():
@@ -94,6 +136,62 @@ def test_word_leaves_out_what_its_runs_or_their_styles_strike_hide_or_raise():
     document.element.body.insert(1, parse_xml(f"<w:tbl {nsdecls('w')}>{row}</w:tbl>"))
     document.save("a.docx")
     assert lines_of("a.docx") == [FEE]
+
+
+@pytest.mark.parametrize(
+    ("looks", "text", "said"),
+    [
+        ('<w:sz w:val="2"/>', " or $80", "$70"),
+        ('<w:highlight w:val="black"/>', " or $80", "$70"),
+        ('<w:color w:val="000080"/><w:shd w:val="clear" w:fill="000080"/>', " or $80", "$70"),
+        ('<w:color w:val="FFFFFF"/><w:shd w:val="clear" w:fill="auto"/>', " or $80", "$70"),
+        ('<w:position w:val="4pt"/>', "1", "$70"),
+        ('<w:color w:val="FFFFFF"/><w:shd w:val="clear" w:fill="000080"/>', " or $80", "$70 or $80"),
+        ('<w:highlight w:val="yellow"/><w:sz w:val="12"/>', " or $80", "$70 or $80"),
+    ],
+)
+def test_word_keeps_only_what_can_be_read_on_the_page(looks, text, said):
+    document = docx.Document()
+    document.add_paragraph("$70").add_run(text).element.insert(
+        0, parse_xml(f"<w:rPr {nsdecls('w')}>{looks}</w:rPr>")
+    )
+    document.save("a.docx")
+    assert lines_of("a.docx") == [said]
+
+
+def test_a_row_whose_name_is_struck_is_left_out_of_word_and_slides():
+    document, (deck, slide) = docx.Document(), deck_with()
+    tables = document.add_table(3, 2), slide.shapes.add_table(3, 2, 0, 0, 999, 999).table
+    for table in tables:
+        for at, text in enumerate(["Plan", "Price", "Old", "$80", "Gold", "$70"]):
+            table.cell(*divmod(at, 2)).text = text
+    tables[0].cell(1, 0).paragraphs[0].runs[0].font.strike = True
+    tables[1].cell(1, 0).text_frame.paragraphs[0].runs[0].font._element.set("strike", "sngStrike")
+    document.save("a.docx")
+    deck.save("a.pptx")
+    assert lines_of("a.docx") == lines_of("a.pptx") == ["Plan: Gold; Price: $70."]
+
+
+@pytest.mark.parametrize(("is_dark", "said"), [(False, "$70"), (True, "$80 $70")])
+def test_white_words_on_a_slide_count_only_against_a_background(is_dark, said):
+    deck, slide = deck_with(("$80 ", {}), ("$70", {}))
+    slide.shapes[0].text_frame.paragraphs[0].runs[0].font.color.rgb = pptx.dml.color.RGBColor(255, 255, 255)
+    if is_dark:
+        deck.slide_master.background.fill.solid()
+        deck.slide_master.background.fill.fore_color.rgb = pptx.dml.color.RGBColor(0, 0, 128)
+    deck.save("a.pptx")
+    assert lines_of("a.pptx") == [said]
+
+
+def test_a_cell_is_read_as_its_format_and_colours_show_it():
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in [["Plan", "Our cost", "Margin", "Notice"], ["Gold", 1, 2, 30]]:
+        sheet.append(row)
+    sheet["B2"].number_format, sheet["D2"].number_format = ";;", '0 "days"'
+    sheet["C2"].font, sheet["C2"].fill = Font(color="000080"), PatternFill("solid", "000080")
+    book.save("a.xlsx")
+    assert lines_of("a.xlsx") == ["Plan: Gold; Notice: 30 days."]
 
 
 @pytest.mark.parametrize(

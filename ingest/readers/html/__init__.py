@@ -13,12 +13,10 @@ from lxml.html import defs
 from ingest.document import ITEM, TITLE, Block, Document, tidy, within_limit
 from ingest.errors import Unreadable
 from ingest.plaintext import decode
-from ingest.readers.html.visibility import keep_visible
+from ingest.readers.html.visibility import keep_visible, span_of
 from ingest.readers.tables import grid_blocks, row_blocks
 from ingest.speakable.forms import BLANK, TICKED, UNTICKED
 from ingest.speakable.marks import raised
-
-WIDEST_SPAN = 50
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BREAKING = {*_HEADINGS, *defs.block_tags, "article", "aside", "body", "details", "figcaption", "figure"}
@@ -49,6 +47,10 @@ def parse(text: str) -> html.HtmlElement:
 def visible(text: str) -> html.HtmlElement:
     root = parse(text)
     keep_visible(root)
+    for mark in root.xpath("//sup[not(ancestor::sup)]"):
+        text = raised(mark.text_content())
+        mark.clear(keep_tail=True)
+        mark.text = text
     return root
 
 
@@ -74,9 +76,6 @@ def element_blocks(root: html.HtmlElement) -> Iterator[Block]:
             walk.skip_subtree()
         elif tag == "pre":
             yield from map(Block, element.text_content().split("\n"))
-            walk.skip_subtree()
-        elif tag == "sup":
-            text.append(raised(element.text_content()))
             walk.skip_subtree()
         else:
             text.append(" " if tag == "br" else _field(element) if tag == "input" else element.text or "")
@@ -114,12 +113,7 @@ def _cells(rows: list[html.HtmlElement]) -> Iterator[list[str]]:
             while column in cells:
                 column += 1
             cells[column] = " ".join(block.text.removeprefix(ITEM) for block in element_blocks(cell))
-            if (down := _span(cell, "rowspan")) > 1:
+            if (down := span_of(cell, "rowspan")) > 1:
                 above[column] = cells[column], down - 1
-            column += _span(cell, "colspan")
+            column += span_of(cell, "colspan")
         yield [cells.get(column, "") for column in range(max(cells) + 1)]
-
-
-def _span(cell: html.HtmlElement, name: str) -> int:
-    value = cell.get(name, "").strip()[:4]
-    return max(1, min(int(value), WIDEST_SPAN)) if value.isdecimal() else 1

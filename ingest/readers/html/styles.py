@@ -16,8 +16,8 @@ from ingest.errors import Unreadable
 Style = dict[str, str]
 
 _WANTED = re.compile(
-    r"display|visibility|opacity|font-size|text-decoration(-line)?|vertical-align|left|text-indent"
-    r"|color|background(-color|-image)?"
+    r"display|visibility|opacity|font-size|text-decoration(-line)?|vertical-align|left|top|text-indent"
+    r"|(max-)?height|overflow|clip|color|background(-color|-image)?"
 )
 _NAMES = re.compile(r"[.#]([\w-]+)")
 _NEGATION = re.compile(r":not\([^)]*\)")
@@ -26,6 +26,8 @@ _NEGATION = re.compile(r":not\([^)]*\)")
 def styles_of(root: HtmlElement) -> dict[HtmlElement, Style]:
     """The properties that bear on whether text is seen, for each element that is given any."""
     styles: dict[HtmlElement, Style] = defaultdict(dict)
+    for element in root.xpath("//font[@color]"):
+        styles[element]["color"] = element.get("color")
     if rules := _usable_rules(root):
         if len(rules) * root.xpath("count(//*)") > limits.STYLE_MATCHES:
             raise Unreadable("too complex: it has too many styles for its size; save it as PDF")

@@ -1,11 +1,15 @@
 """Empties the parts of a page that are not its content: menus, hidden parts and struck-out text."""
 
 import re
+from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 from tinycss2.color3 import parse_color
 
 from ingest.readers.html.styles import Style, styles_of
+
+WIDEST_SPAN = 50
+LONGEST_MARK = 5
 
 _UNSPOKEN = {"head", "title", "script", "style", "template", "noscript", "svg", "iframe", "nav", "select"}
 _UNSPOKEN_ROLES = {
@@ -22,10 +26,12 @@ _UNSPOKEN_CLASSES = {"navbox", "noprint", "breadcrumb", "breadcrumbs", "headerli
 _STRUCK = {"s", "strike", "del"}
 # The names that common frameworks and shops give to classes whose style sheets are linked.
 _STRUCK_CLASS = re.compile(
-    r"(?:^|[ _-])(?:line-through|strike-?(?:through|out)|(?:old|was)[_-]*price|price[_-]*(?:old|was))(?: |$)"
+    r"(?:^|[ _-])(?:line-through|strike(?:-?through|-?out)?|struck|crossed-out"
+    r"|(?:old|was|compare(?:-at)?)[_-]*price|price[_-]*(?:old|was))(?: |$)"
 )
 _HIDDEN_CLASSES = {
     "hidden",
+    "hide",
     "d-none",
     "is-hidden",
     "invisible",
@@ -34,8 +40,12 @@ _HIDDEN_CLASSES = {
     "screen-reader-text",
 }
 _SHOWN_AT_SOME_WIDTH = re.compile(r"\b(?:d-\w\w+-|\w+:)(?:block|flex|grid|inline|table)")
-_FOLDING_CLASS = re.compile(r"accordion|collaps|faq|\btabs?\b|tab-?(?:pane|content)", re.IGNORECASE)
+_FOLDING_CLASS = re.compile(r"accordion|collaps|\btabs?\b|tab-?(?:pane|content)", re.IGNORECASE)
 _ZERO = re.compile(r"0(?:\.0+)?(?:px|pt|r?em|%)?")
+_ILLEGIBLE = re.compile(r"0(?:\.0+)?(?:r?em|%)?|[012](?:\.\d+)?(?:px|pt)")
+_CLIPPED_AWAY = re.compile(r"rect\((?:[01](?:px)?[, ]*){4}\)")
+_INLINE = ("span", "a", "small", "font", "i", "b", "em", "strong")
+_MARK_CLASS = re.compile(r"(?:^|[ _-])(?:sup(?:er(?:script)?)?|f(?:oot)?n(?:ote)?(?:-?ref)?)(?: |$)")
 _OFF_SCREEN = re.compile(r"-\d{3,}(?:px|em)")
 _BESIDE_PICTURE = "(. | ..)/preceding-sibling::*[1][self::img or self::video or self::picture]"
 _CONTROLS = "//@aria-controls | //@data-target | //@data-bs-target | //a/@href[starts-with(., '#')]"
@@ -51,13 +61,16 @@ def keep_visible(root: HtmlElement) -> None:
         style = styles.get(element, {})
         if (
             _is_furniture(element)
+            or _is_withdrawn_row(element, styles)
             or _is_struck(element, style)
-            or (_is_hidden(element, style) and not _is_folded(element, controlled))
+            or (_is_hidden(element, style) and not _is_folded(element, controlled, styles))
             or (knows_backgrounds and "color" in style and _is_camouflaged(element, styles))
         ):
             unseen.append(element)
-        elif style.get("vertical-align") == "super" and element.tag in ("span", "a", "small", "font"):
+        elif element.tag in _INLINE and _is_raised(element, style):
             element.tag = "sup"
+    for table in root.xpath("//table[col or colgroup/col]"):
+        unseen += _collapsed_cells(table, styles)
     for element in unseen:
         # A cell keeps its place, or those after it would fall under the wrong column names.
         spans = {name: value for name, value in element.items() if name in ("colspan", "rowspan")}
@@ -92,6 +105,46 @@ def _is_struck(element: HtmlElement, style: Style) -> bool:
     )
 
 
+def _is_withdrawn_row(row: HtmlElement, styles: dict[HtmlElement, Style]) -> bool:
+    """With its name struck out, the rest of a row would be figures of nothing."""
+    if row.tag != "tr" or not len(row) or not (name := row[0].text_content().strip()):
+        return False
+    struck = (part for part in row[0].iter() if _is_struck(part, styles.get(part, {})))
+    return any(part.text_content().strip() == name for part in struck)
+
+
+def _collapsed_cells(table: HtmlElement, styles: dict[HtmlElement, Style]) -> Iterator[HtmlElement]:
+    columns = [
+        styles.get(column, {}).get("visibility") == "collapse"
+        for column in table.xpath("col | colgroup/col")
+        for _ in range(span_of(column, "span"))
+    ]
+    for row in table.xpath("tr | */tr") if any(columns) else ():
+        start = 0
+        for cell in row.xpath("td | th"):
+            end = start + span_of(cell, "colspan")
+            if end <= len(columns) and all(columns[start:end]):
+                yield cell
+            start = end
+
+
+def span_of(cell: HtmlElement, name: str) -> int:
+    value = cell.get(name, "").strip()[:4]
+    return max(1, min(int(value), WIDEST_SPAN)) if value.isdecimal() else 1
+
+
+def _is_raised(element: HtmlElement, style: Style) -> bool:
+    """A number that leans on the word before it is a footnote's mark if it is lifted or links to one."""
+    if style.get("vertical-align") == "super" or _MARK_CLASS.search(element.get("class", "")):
+        return len(element.text_content()) <= LONGEST_MARK or "vertical-align" in style
+    previous = element.getprevious()
+    before = element.getparent().text if previous is None else previous.tail or previous.text_content()
+    if not re.fullmatch(r"[\w%.,)]", (before or "")[-1:]) or len(element.text_content()) > LONGEST_MARK:
+        return False
+    is_lifted = "top" in style.get("vertical-align", "") or style.get("top", "").startswith("-")
+    return (is_lifted and "font-size" in style) or element.get("href", "").startswith("#")
+
+
 def _is_hidden(element: HtmlElement, style: Style) -> bool:
     classes = element.get("class", "")
     if element.get("hidden") not in (None, "until-found"):
@@ -101,15 +154,16 @@ def _is_hidden(element: HtmlElement, style: Style) -> bool:
     if not style:
         return False
     # A container is given no size of type to close up gaps, and no opacity to be faded in by a script.
-    is_faded = any(_ZERO.fullmatch(style.get(name, "")) for name in ("opacity", "font-size")) and not len(
-        element
-    )
+    is_tiny = _ILLEGIBLE.fullmatch(style.get("font-size", "")) and not len(element)
+    is_faded = _ZERO.fullmatch(style.get("opacity", "")) and (element.tag in _INLINE or not len(element))
+    is_flat = any(_ZERO.fullmatch(style.get(name, "")) for name in ("height", "max-height"))
+    is_clipped = (is_flat and style.get("overflow") == "hidden") or _CLIPPED_AWAY.match(style.get("clip", ""))
     is_off_screen = any(_OFF_SCREEN.fullmatch(style.get(name, "")) for name in ("left", "text-indent"))
     is_undrawn = style.get("display") == "none" or style.get("visibility") in ("hidden", "collapse")
-    return is_undrawn or is_faded or is_off_screen
+    return bool(is_undrawn or is_tiny or is_faded or is_clipped or is_off_screen)
 
 
-def _is_folded(element: HtmlElement, controlled: set[str]) -> bool:
+def _is_folded(element: HtmlElement, controlled: set[str], styles: dict[HtmlElement, Style]) -> bool:
     """A closed accordion or tab is hidden too, but holds what the page is there to say."""
     if element.get("role") in ("region", "tabpanel") or element.get("aria-labelledby"):
         return True
@@ -119,7 +173,22 @@ def _is_folded(element: HtmlElement, controlled: set[str]) -> bool:
     if opener is None or element.tag == "span":
         return False
     is_button = opener.tag == "button" or opener.get("onclick") or opener.get("aria-expanded")
-    return bool(is_button or opener.find("button") is not None or opener.text_content().strip().endswith("?"))
+    if is_button or opener.find("button") is not None:
+        return True
+    is_answer = _is_question(opener) or "faq" in element.get("class", "").lower()
+    # An answer that is followed by one in plain view is its earlier version.
+    after = element.getnext()
+    is_replaced = (
+        after is not None
+        and after.tag == element.tag
+        and (after.tag, after.get("class")) != (opener.tag, opener.get("class"))
+        and not (_is_question(after) or _is_hidden(after, styles.get(after, {})))
+    )
+    return is_answer and not is_replaced
+
+
+def _is_question(element: HtmlElement) -> bool:
+    return bool(element.text_content().strip().endswith("?"))
 
 
 def _is_camouflaged(element: HtmlElement, styles: dict[HtmlElement, Style]) -> bool:
