@@ -160,7 +160,8 @@ def test_questions_about_other_documents_are_not_put_to_the_sample():
     ("change", "message"),
     [
         (lambda: Path("docs/fees.md").write_text("The late fee is 5%."), "fees.md has changed"),
-        (lambda: Path("docs/fees.md").unlink(), "fees.md was deleted"),
+        (lambda: Path("docs/fees.md").unlink(), "fees.md was moved or deleted"),
+        (lambda: Path("docs").rename("handbook"), "docs was moved or deleted"),
         (lambda: Path("docs/more.md").write_text("Wires cost $20."), "more.md is new"),
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ingest.errors import Unreadable
 from ingest.files import survey_path
+from ingest.moves import missing_places, was_deleted
 from ingest.plan import Seen
 from ingest.readers import read_file
 from ingest.targets import is_url
@@ -20,7 +21,7 @@ _MOST_NAMED = 3
 def require_fresh_index(settings: Settings) -> None:
     with closing(open_shelf(settings)) as shelf:
         indexed = shelf.catalog().sources
-    if changes := sorted(set(_changes(indexed, settings.home))):
+    if changes := sorted(set(_changes(indexed, settings))):
         more = f", and {len(changes) - _MOST_NAMED} more" if len(changes) > _MOST_NAMED else ""
         raise VoiceRagError(
             f"The index is stale: {', '.join(changes[:_MOST_NAMED])}{more}. "
@@ -28,14 +29,17 @@ def require_fresh_index(settings: Settings) -> None:
         )
 
 
-def _changes(indexed: Mapping[str, SourceRecord], home: Path) -> Iterator[str]:
+def _changes(indexed: Mapping[str, SourceRecord], settings: Settings) -> Iterator[str]:
     """Leaves out web pages, and folders that are not on this machine, as with a shared index."""
     files = [record for record in indexed.values() if not is_url(record.source)]
+    for place, held in missing_places(files).items():
+        if not settings.qdrant_url and was_deleted(place, held):
+            yield f"{place} was moved or deleted"
     for record in files:
         if Path(record.root or Path(record.source).parent).exists() and not Path(record.source).exists():
-            yield f"{record.source} was deleted"
+            yield f"{record.source} was moved or deleted"
     for target in {record.root or record.source for record in files}:
-        for found in survey_path(target, indexed, home):
+        for found in survey_path(target, indexed, settings.home):
             if not isinstance(found, Seen):
                 continue
             if found.source in indexed and indexed[found.source].digest != found.digest:
