@@ -109,10 +109,3 @@ def mask_value(value: object, mask_text: Callable[[str], str] = mask) -> Any:
     text = f"{value:.0f}" if isinstance(value, float) else str(value)
     masked = mask_text(text)
     return value if isinstance(value, int | float) and masked == text else masked
-
-
-def mask_logs(secrets: Iterable[str] = (), *, content: bool = True) -> None:
-    """Has moved to `telemetry.logs`."""
-    from telemetry import logs
-
-    logs.mask_logs(secrets)

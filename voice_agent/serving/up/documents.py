@@ -31,10 +31,6 @@ class Documents:
     """Ingests once on entry, in the background, and again whenever files have changed and settled."""
 
     def __init__(self, targets: Sequence[str], settings: RetrievalSettings) -> None:
-        if isinstance(settings, Path):
-            from voice_agent.settings import load_settings
-
-            settings = load_settings()
         self.places = [*map(canonical, targets)]
         self.watched = [place for place in self.places if not is_url(place)]
         self._targets, self._settings = targets, settings

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Literal
 
-from telemetry.redaction import mask_logs
+from telemetry.logs import mask_logs
 from voice_agent.runtime import Runtime
 from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.worker import machine
@@ -74,4 +74,4 @@ def _set_up_logs(plan: Plan) -> None:
         logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
         for name in ("livekit.agents", "voice_agent"):
             logging.getLogger(name).setLevel(plan.logs.upper())
-    mask_logs(plan.settings.secrets, content=plan.settings.trace_content)
+    mask_logs(plan.settings.secrets)
