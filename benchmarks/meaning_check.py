@@ -2,13 +2,15 @@
 
     python -m benchmarks.meaning_check DATA [--half tuning|held-out|all] [--work FOLDER] [--show]
 
-`twins.jsonl` holds model-written, model-labelled pairs of a faithful reply and a wrong one, over the sample and
-over DATA's `help_centre`, `ask_cfpb` and `doc2dial`. DATA also holds `calls/replies.jsonl` and
-`rated_replies.jsonl`. Twins are halved by question and rated replies by conversation; the calls are not halved.
+`twins.jsonl` holds model-written, model-labelled pairs of a faithful reply and a wrong one, over the sample
+and over DATA's `help_centre`, `ask_cfpb` and `doc2dial`. DATA also holds `calls/replies.jsonl` and
+`rated_replies.jsonl`. Twins are halved by question, rated replies by conversation, and the calls not at all.
 """
 
 import asyncio
 import json
+import random
+import re
 import statistics
 import time
 import zlib
@@ -29,6 +31,7 @@ from retrieval.library import Library
 from retrieval.settings import RetrievalSettings
 from retrieval.types import Message, Passage
 from retrieval.words import sentences
+from tests.fakes.rewording import reworded
 from voice_agent.checking.asides import AnswerFilter
 from voice_agent.checking.checker import Checker, Grounds, Verdict
 from voice_agent.english.pronounce import plain
@@ -97,6 +100,14 @@ def grounds_of(row: Row, passages: list[Passage]) -> Grounds:
     return Grounds(row["question"], passages, caller_said=said["user"], agent_said=said["assistant"])
 
 
+def simulated_reply(question: str, passages: list[Passage]) -> str:
+    """Three of the passages' sentences, reworded as the latency benchmark's simulated model does it."""
+    found = (said for passage in passages for line in passage.text.splitlines() for said in sentences(line))
+    prose = [said for said in found if re.fullmatch(r"[A-Z][\w ,'’$%()-]{40,170}\.", said)]
+    draw = random.Random(question)
+    return " ".join(reworded(said, draw) for said in prose[:3])
+
+
 def read_cases(data: Path, half: Half, work: Path) -> Iterator[Case]:
     collections = defaultdict(list)
     for row in rows_of(TWINS):
@@ -104,8 +115,12 @@ def read_cases(data: Path, half: Half, work: Path) -> Iterator[Case]:
     for name, rows in collections.items():
         folder = HANDBOOK if name == "sample" else (data / name / "docs").resolve()
         for row, passages in zip(rows, searched(folder, rows, work / f"{name}.json"), strict=True):
-            for label in ("wrong", "faithful") if in_half(row["question"], half) else ():
-                yield Case(f"{label} twins", row["kind"], row[label], grounds_of(row, passages))
+            if in_half(row["question"], half):
+                grounds = grounds_of(row, passages)
+                yield Case("wrong twins", row["kind"], row["wrong"], grounds)
+                yield Case("faithful twins", row["kind"], row["faithful"], grounds)
+                if simulated := simulated_reply(row["question"], passages):
+                    yield Case("faithful simulated replies", "", simulated, grounds)
     rows = rows_of(data / "calls" / "replies.jsonl")
     for row, passages in zip(rows, searched(HANDBOOK, rows, work / "calls.json"), strict=True):
         label = "faithful" if row["may_be_spoken"] else "wrong"
@@ -147,16 +162,16 @@ def measure(checker: Checker, cases: list[Case], show: bool) -> None:
         if case.group == "faithful rated replies":
             stopped["faithful rated replies, by sentence"] += objections
             stopped["faithful rated replies, first sentences"] += objections[:1]
-        if case.group == "faithful twins":
-            cpu_ms["reading the evidence"].append((marks[1] - marks[0]) * 1000)
-            cpu_ms["a first sentence"].append((marks[2] - marks[1]) * 1000)
-            cpu_ms["a turn"].append((marks[-1] - marks[0]) * 1000)
+        if case.group.startswith("faithful"):
+            cpu_ms[f"{case.group}, a first sentence"].append((marks[2] - marks[1]) * 1000)
+            cpu_ms[f"{case.group}, a turn"].append((marks[-1] - marks[0]) * 1000)
         if show:
             show_mistake(case, verdicts)
     print("Stopped", *(f"  {group}: {share(stopped[group])}" for group in sorted(stopped)), sep="\n")
-    for step, times in cpu_ms.items():
+    print("Processor time; a turn's includes reading the evidence")
+    for step, times in sorted(cpu_ms.items()):
         cuts = statistics.quantiles(times, n=20)
-        print(f"Processor time for {step}: p50 {cuts[9]:.1f} ms, p95 {cuts[18]:.1f} ms")
+        print(f"  {step}: p50 {cuts[9]:.0f} ms, p95 {cuts[18]:.0f} ms, mean {statistics.mean(times):.0f} ms")
 
 
 def main(

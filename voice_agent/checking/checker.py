@@ -35,9 +35,9 @@ from voice_agent.settings.check import CheckSettings
 __all__ = ["CheckUnavailable", "Checker", "Grounds", "Kind", "ReplyCheck", "Verdict"]
 
 _CRISIS_LINES = (
-    "The Suicide and Crisis Lifeline is free and confidential. Its trained counselors are available 24/7, day "
-    "and night, by call, text or chat, to listen and help. Get to a safe place, stay with someone you trust, "
-    "or go to the nearest emergency room. Emergency services can send help right away."
+    "The Suicide and Crisis Lifeline is free and confidential. Its trained counselors are available 24/7, "
+    "day and night, by call, text or chat, to listen and help. Get to a safe place, stay with someone you "
+    "trust, or go to the nearest emergency room. Emergency services can send help right away."
 )
 """What may be said after a referral to an emergency number, whatever the documents hold."""
 _LINES_REMEMBERED = 8
@@ -162,7 +162,7 @@ class ReplyCheck:
     ) -> Iterator[Verdict]:
         """One for each thing in the sentence that needs support."""
         if claim:
-            yield evidence.meaning.judge(claim, is_sum=is_sum)
+            yield evidence.meaning.judge_sum(claim) if is_sum else evidence.meaning.judge(claim)
         for part in parts:
             if part.act == "deed":
                 yield self._judge_deed(evidence, as_sentence(part.text))

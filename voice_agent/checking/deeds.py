@@ -12,6 +12,14 @@ _ACKNOWLEDGES = r"(?i)\b(?:ok|okay|done|success\w*|true|confirmed|completed?)\b"
 _FAILS = r"(?i)\b(?:error|fail\w*|false|unable|cannot|not|no)\b|n't"
 _OWN_DEED = r"(?i)\W*(?:(?:and|so|but) )?(?:I|we|let me|(?:\S+ ){0,2}done\b)\b"
 _SHORT_RESULT_WORDS = 8
+_ENVELOPE = stems("status result code id reference number request")
+
+
+def _acknowledges(result: str, deed: str) -> bool:
+    """Whether `result` reports success, either of this deed or of nothing in particular."""
+    subject = stems(re.sub(rf"{_ACKNOWLEDGES}|\S*\d\S*", "", result)) - _ENVELOPE
+    is_short = len(result.split()) <= _SHORT_RESULT_WORDS
+    return is_short and bool(re.search(_ACKNOWLEDGES, result) and (not subject or subject & stems(deed)))
 
 
 def judge_deed(model: EntailmentModel, deed: str, results: Sequence[str]) -> Verdict:
@@ -19,11 +27,7 @@ def judge_deed(model: EntailmentModel, deed: str, results: Sequence[str]) -> Ver
     best = Verdict("claim", "no tool result says that this was done", score=0.0)
     for result in sorted(results, key=lambda each: -len(stems(each) & stems(deed)))[:2]:
         reading = model.infer(result, deed)
-        is_acknowledged = (
-            len(result.split()) <= _SHORT_RESULT_WORDS
-            and re.search(_ACKNOWLEDGES, result)
-            and re.match(_OWN_DEED, deed)
-        )
+        is_acknowledged = re.match(_OWN_DEED, deed) and _acknowledges(result, deed)
         is_alike = stems(deed) & stems(result) and reading.entailed >= UNLIKELY > reading.contradicted
         is_bare_done = not stems(deed) - stems("done")
         if reading.entailed >= LIKELY or (

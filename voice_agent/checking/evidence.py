@@ -86,7 +86,9 @@ def _fields(value: object, name: str = "") -> Iterator[str]:
     match value:
         case dict():
             plain = {key: inner for key, inner in value.items() if not isinstance(inner, dict | list)}
-            row = "; ".join(f"{name} {key}: {inner}".strip() for key, inner in plain.items())
+            # The models take "cancelled: False" to say that something was cancelled.
+            cells = (f"not {key}" if inner is False else f"{key}: {inner}" for key, inner in plain.items())
+            row = "; ".join(f"{name} {cell}".strip() for cell in cells)
             yield row and re.sub(r"(?<=[a-z])_(?=[a-z]+(?![\w.]*@))", " ", row).rstrip(".") + "."
             for key in [key for key in value if key not in plain]:
                 yield from _fields(value[key], key)

@@ -1,6 +1,6 @@
 """Whether the evidence supports a claim's meaning.
 
-Demanding entailment would stop too many faithful sentences. A claim that the model only doubts is stopped on a
+Demanding entailment would stop too many faithful sentences. A claim that a model only doubts is stopped on a
 second sign: a contradiction, a promise, or words that the evidence lacks.
 """
 
@@ -11,6 +11,7 @@ from retrieval.types import Passage
 from voice_agent.checking.entailment import EntailmentModel, Models
 from voice_agent.checking.evidence import LONG_CLAIM_WORDS, Statement, Statements, Stems, stems
 from voice_agent.checking.verdict import Verdict
+from voice_agent.english.figures import read_figures
 from voice_agent.english.lexicon import ARTICLES, words_of
 from voice_agent.english.polarity import is_negated, is_restrictive, opposed
 from voice_agent.english.sentence_parts import as_sentence
@@ -54,11 +55,13 @@ def _share(words: Stems, held: Stems) -> float:
     return len(words & held) / len(words) if words else 1.0
 
 
-def _reversal(claim: str, words: Stems, nearest: Statement) -> tuple[str, str] | None:
-    is_close = _share(words, nearest.words | nearest.context) >= _HALF_THE_WORDS
-    return (
-        opposed(claim, nearest.text) if is_close and is_negated(claim) == is_negated(nearest.text) else None
-    )
+def _by_wording(claim: str, nearest: Statement) -> Verdict:
+    """Objects if the claim follows `nearest` but puts an opposite for one of its words."""
+    found = Verdict("claim", evidence=nearest.text, passage=nearest.passage)
+    is_close = _share(stems(claim), nearest.words | nearest.context) >= _HALF_THE_WORDS
+    if is_close and is_negated(claim) == is_negated(nearest.text) and (pair := opposed(claim, nearest.text)):
+        return replace(found, objection=f'the evidence says "{pair[1]}", not "{pair[0]}"', score=0.0)
+    return found
 
 
 class Meaning:
@@ -67,32 +70,39 @@ class Meaning:
         self._models, self._statements, self._question = models, statements, question
         self._known = statements.words | heard
 
-    def judge(self, claim: str, *, is_sum: bool = False) -> Verdict:
-        """The model cannot do sums, so for a sentence with one that was recomputed only the rules apply."""
-        verdict = self._judge_whole(self._models.quick, claim, is_sum)
+    def judge(self, claim: str) -> Verdict:
+        words = stems(claim)
+        verdict = self._judge_whole(self._models.quick, claim)
         # A sentence that joins facts from several places may pass one clause at a time.
         clauses = re.split(r"(?=, (?:and |but |while )?(?:\S+ ){2}\S)|(?=; )", claim)
         if verdict.objection == _UNSUPPORTED and 1 < len(clauses) <= _MOST_CLAUSES:
-            verdicts = (
-                self._judge_whole(self._models.quick, as_sentence(clause), is_sum) for clause in clauses
-            )
+            verdicts = (self._judge_whole(self._models.quick, as_sentence(clause)) for clause in clauses)
             if all(not each.objection and each.score >= LIKELY for each in verdicts):
                 return replace(verdict, objection="", score=LIKELY)
-        return self._judge_whole(self._models.careful, claim, is_sum) if verdict.objection else verdict
+        is_settled = verdict.score >= _SURE or _share(words, self._known) >= _MOST_WORDS
+        if is_settled and not verdict.objection:
+            return verdict
+        return self._judge_whole(self._models.careful, claim)
 
-    def _judge_whole(self, model: EntailmentModel, claim: str, is_sum: bool) -> Verdict:
+    def judge_sum(self, claim: str) -> Verdict:
+        """A claim whose sum was recomputed. The models cannot do sums, so they read only its other clauses."""
+        for addition in re.split(r", (?:and|but|plus) |; ", claim):
+            if not read_figures(addition) and (verdict := self.judge(as_sentence(addition))).objection:
+                return verdict
+        ranked = self._statements.ranked(stems(claim), self._question)
+        return _by_wording(claim, ranked[0]) if ranked else Verdict("claim")
+
+    def _judge_whole(self, model: EntailmentModel, claim: str) -> Verdict:
         words = stems(claim)
         ranked = self._statements.ranked(words, self._question)
         if not ranked:
-            return Verdict("claim") if is_sum else Verdict("claim", _UNSUPPORTED, score=0.0)
+            return Verdict("claim", _UNSUPPORTED, score=0.0)
         if quoted := next((each for each in ranked if words <= each.words and _quotes(claim, each)), None):
             return Verdict("claim", evidence=quoted.text, passage=quoted.passage)
-        found = Verdict("claim", evidence=ranked[0].text, passage=ranked[0].passage)
-        if pair := _reversal(claim, words, ranked[0]):
-            return replace(found, objection=f'the evidence says "{pair[1]}", not "{pair[0]}"', score=0.0)
+        verdict = _by_wording(claim, ranked[0])
         introduces_list = claim.endswith(":") and _share(words, self._known) >= _HALF_THE_WORDS
-        if is_sum or introduces_list:
-            return found
+        if verdict.objection or (introduces_list and not promises(claim)):
+            return verdict
         readings = self._readings(model, claim, words, ranked)
         best = max(readings, key=lambda each: each.entailed)
         objection = self._objection(claim, words, best.entailed, max(each.contradicted for each in readings))
@@ -104,20 +114,20 @@ class Meaning:
         return _Reading(premise, statements[0].passage, inference.entailed, inference.contradicted)
 
     def _nearest(self, words: Stems, ranked: list[Statement]) -> list[Statement]:
-        """The statements that hold the claim's words, and one beside them that might forbid what it allows."""
+        """The statements that hold the claim's words, and one that might forbid what it allows."""
         restrictions = [
             each
             for each in ranked
-            if each.passage is ranked[0].passage
-            and is_restrictive(each.text)
-            and _share(words, each.words) >= _SOME_WORDS
+            if is_restrictive(each.text)
+            and _share(words, each.words)
+            >= (_SOME_WORDS if each.passage is ranked[0].passage else _NEARLY_ALL_WORDS)
         ]
         return [*self._statements.covering(words, ranked), *restrictions[:1]]
 
     def _readings(
         self, model: EntailmentModel, claim: str, words: Stems, ranked: list[Statement]
     ) -> list[_Reading]:
-        """One short premise settles most faithful claims. The others get a wider one, then another passage."""
+        """One short premise settles most faithful claims. Others get a wider one, then another passage."""
         nearest = self._nearest(words, ranked)
         narrow = self._read(model, claim, nearest)
         if narrow.entailed >= LIKELY:
@@ -125,21 +135,25 @@ class Meaning:
         near = [each for each in ranked if each.passage is narrow.passage or len(words) >= LONG_CLAIM_WORDS]
         wider = [*nearest, *self._statements.around(ranked[0]), *near[1:3]]
         wide = narrow if set(wider) == set(nearest) else self._read(model, claim, wider)
-        if wide.entailed < _PROBABLE and (elsewhere := self._elsewhere(ranked)):
+        if wide.entailed < _PROBABLE and (elsewhere := self._elsewhere(words, ranked)):
             other = self._read(model, claim, self._nearest(words, elsewhere))
             if other.entailed >= _SURE:
                 return [other]
         return [narrow, wide]
 
-    def _elsewhere(self, ranked: list[Statement]) -> list[Statement]:
-        """The statements of other passages that fit the question at least as well as the nearest one's."""
+    def _elsewhere(self, words: Stems, ranked: list[Statement]) -> list[Statement]:
+        """Statements of other passages that fit the question as well as the nearest, or the claim better."""
+        nearest_share = _share(words, ranked[0].words | ranked[0].context)
         least = self._statements.topicality(ranked[0], self._question)
         return [
             each
             for each in ranked
             if each.passage is not ranked[0].passage
             and not each.is_callers
-            and self._statements.topicality(each, self._question) >= least
+            and (
+                self._statements.topicality(each, self._question) >= least
+                or _share(words, each.words) > nearest_share
+            )
         ]
 
     def _objection(self, claim: str, words: Stems, entailed: float, contradicted: float) -> str:

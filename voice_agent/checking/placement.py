@@ -1,4 +1,4 @@
-"""Whether a figure that the evidence does state is said of the right thing, and as the right kind of limit."""
+"""Whether a figure that the evidence does state is said of the right thing, and as the right limit."""
 
 import re
 from collections.abc import Iterator, Set
@@ -17,8 +17,12 @@ _QUESTION_SHARE = 0.6
 _OWN_WORDS_COUNT = 2.0
 _MARGIN = 1.0
 _MOST_OF_A_CLAIM = 0.5
+_WORDS_OF_A_NAME = 2
 
-_GIVES = r"(?i)(?:\b(?:is|are|costs?|lasts?|takes?|needs?|requires?)|['’]s)(?: (?:only|just|about|an?|at least|up to))* [$€£]?$"
+_GIVES = (
+    r"(?i)(?:\b(?:is|are|costs?|lasts?|takes?|needs?|requires?)|['’]s)"
+    r"(?: (?:only|just|about|an?|at least|up to))* [$€£]?$"
+)
 _ABOUT_THE_CALLER = r"(?i)\b(?:your|if|since|because)\b"
 _BOUND_WORDS = stems(BOUND_WORDS)
 _CLAUSE_START = re.compile(r"[;,] | and | but ")
@@ -51,27 +55,30 @@ def _kind(figure: Figure) -> str:
     return "number" if unit in ("bare", "cell", "count") else unit
 
 
-def _cut(text: str, end: int, start: int) -> int:
-    """Where the clause of the figure that ends at `end` gives way to that of the figure at `start`."""
-    breaks = list(_CLAUSE_BREAK.finditer(text, end, max(end, start)))
+def _cut(text: str, one: Figure, other: Figure) -> int:
+    """Where the clause of one figure gives way to that of the next."""
+    breaks = list(_CLAUSE_BREAK.finditer(text, one.start + 1, other.start))
+    if not breaks:  # A phone number's label comes before it: "800-555-0100 TTY 800-555-0101".
+        return min(one.start + len(one.text), other.start) if one.unit == "phone" else other.start
     strong = [each for each in breaks if each[0] == "; " or text[each.end() :].startswith(("and ", "but "))]
-    return (strong or breaks)[-1 if not strong else 0].start() if breaks else start
+    return (strong[0] if strong else breaks[-1]).start()
+
+
+def _is_quantity(figure: Figure) -> bool:
+    is_street_number = figure.unit == "count" and re.search(r"\d [A-Z][a-z]", figure.text)
+    return not (figure.casual or is_street_number or figure.unit in ("label", "code", "weekday"))
 
 
 @lru_cache(maxsize=4096)
 def slots_in(sentence: str) -> tuple[Slot, ...]:
     text = tidied(sentence)
-    figures = [
-        each
-        for each in read_figures(text)
-        if not each.casual and each.unit not in ("label", "code", "weekday")
-    ]
+    figures = list(filter(_is_quantity, read_figures(text)))
     return tuple(slot for kind in dict.fromkeys(map(_kind, figures)) for slot in _slots(text, figures, kind))
 
 
 def _slots(text: str, figures: list[Figure], kind: str) -> Iterator[Slot]:
     alike = [each for each in figures if _kind(each) == kind]
-    cuts = [0, *(_cut(text, one.start + 1, other.start) for one, other in pairwise(alike)), len(text)]
+    cuts = [0, *(_cut(text, one, other) for one, other in pairwise(alike)), len(text)]
     left_out = _BOUND_WORDS.union(*(stems(each.text) for each in alike))
     opening = text[: alike[0].start]
     preamble = opening.removesuffix(_CLAUSE_START.split(opening)[-1])
@@ -152,11 +159,13 @@ class Placement:
     def _fits_better(
         self, said: Slot, beside: tuple[Slot, ...], own: tuple[Slot, Statement], rival: tuple[Slot, Statement]
     ) -> bool:
-        """Whether the claim's words single out the rival, and next to none single out the figure's own place."""
+        """Whether the claim's words single out the rival, and hardly any the figure's own place."""
         own_words, rival_words = (slot.words | statement.context for slot, statement in (own, rival))
         for_own, for_rival = own_words - rival_words, rival_words - own_words
         weight, topicality = self._statements.weight, self._statements.topicality
-        if topicality(rival[1], self._question) < topicality(own[1], self._question):
+        # A number to call belongs to whoever the sentence names, whatever the question was.
+        is_named = said.kind == "phone" and len(said.words & for_rival) >= _WORDS_OF_A_NAME
+        if not is_named and topicality(rival[1], self._question) < topicality(own[1], self._question):
             return False
         if said.words & self._question & for_own:
             return False

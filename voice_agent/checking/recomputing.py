@@ -56,6 +56,8 @@ def _from_three(first: Amount, second: Amount, third: Amount) -> Iterator[Amount
     match first.unit, second.unit, third.unit:
         case "money", "percent", "month" if 12 <= third.value <= 12 * LONGEST_TERM_YEARS:
             yield Amount(monthly_payment(first.value, second.value / 100, third.value / 12), "money")
+        case "money", "percent", "money" if first != third:
+            yield Amount(abs(first.value * second.value / 100 - third.value), "money")
         case "money", "percent", "number":
             yield Amount(first.value * second.value / 100 * third.value, "money")
 
@@ -69,6 +71,7 @@ def _results(given: Sequence[Amount], stated: Sequence[Amount], by_period: bool)
         for operands in product(every, repeat=size)
         if any(operand in given for operand in operands)
         for result in results(*operands)
+        if result not in operands  # Or "one" would make a sum of any stated figure.
     ]
     yield from sums
     money = [each.value for each in given if each.unit == "money"]

@@ -19,7 +19,8 @@ _COMPARISONS: dict[Bound, str] = {
 }
 _LIMITS: dict[Bound, str] = {
     "floor": rf"\b(?:at least|as (?:little|low|few) as|starts? at){_FILL}$",
-    "ceiling": rf"\b(?:at most|up to|within|as (?:much|high|long|many) as|(?:limited|capped) (?:to|at)){_FILL}$",
+    "ceiling": r"\b(?:at most|up to|within|as (?:much|high|long|many) as|(?:limited|capped) (?:to|at))"
+    rf"{_FILL}$",
 }
 _NOUNS: dict[Bound, str] = {
     "floor": r"\b(?:minimum|smallest|lowest|shortest)\b",
@@ -35,7 +36,8 @@ _REVERSE: dict[Bound, Bound] = {"floor": "ceiling", "ceiling": "floor"}
 # Each side lists words that mean much the same.
 _OPPOSITES = """
     before beforehand prior / after afterwards afterward
-    higher highest raise raises increase increases rise rises / lower lowest lowers reduce reduces decrease decreases
+    higher highest raise raises increase increases rise rises \
+        / lower lowest lowers reduce reduces decrease decreases
     more / less fewer
     longer longest / shorter shortest
     larger largest bigger / smaller smallest

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from voice_agent.english.lexicon import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS, words_of
+from voice_agent.english.lexicon import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, QUESTION_WORDS, words_of
 from voice_agent.english.speech_acts import CONDITION, LINK, Act, act_of, promises
 
 EMERGENCY_NUMBER = r"(?<![$€£\d.,-])\b(?:9-?8-?8|9-?1-?1|999|112)\b(?![,.-]?\d|%)"
@@ -26,8 +26,14 @@ _PRESUPPOSES = (
 _SETS_THE_SCENE = rf"(?i)\W*(?:{CONDITION}|(?:for|to|as for|regarding|based on|according to|from|without)\b)"
 _WORDS_PER_FUNCTION_WORD = 4
 _OTHER_PERSON = {
-    "i": "you", "me": "you", "my": "your", "am": "are",
-    "you": "we", "your": "our", "we": "you", "our": "your",
+    "i": "you",
+    "me": "you",
+    "my": "your",
+    "am": "are",
+    "you": "we",
+    "your": "our",
+    "we": "you",
+    "our": "your",
 }
 
 
@@ -59,7 +65,7 @@ def _continued(before: Part, more: str) -> Part | None:
     is_statement = len(before.text.split()) > 3
     if before.act not in ("courtesy", "admission") or not (is_name or is_statement):
         return None
-    # "I can help with rates, fees or payments" is still an offer. "Ask the team, for a fee" has become a claim.
+    # "I can help with rates, fees or payments" is still an offer. "Ask the team, for a fee" is a claim.
     is_about_the_agent = re.search(r"\b(?:I|me)\b", before.text)
     stays = is_name or is_about_the_agent or before.act == "admission"
     return Part(before.act if stays else "claim", before.text + more)
@@ -160,6 +166,22 @@ def about_the_speaker(line: str) -> Iterator[str]:
             yield as_sentence(as_heard(clause.rstrip("?")))
 
 
+def _uninverted(verb: str, rest: str) -> str:
+    """From "is" and "the late fee refundable", "the late fee is refundable"."""
+    words = rest.split()
+    subject = 1
+    if words[0].casefold() in DETERMINERS | {"this"}:
+        # The predicate is the last word before a function word, or else the article after "is".
+        end = next((at for at in range(2, len(words)) if words[at] in FUNCTION_WORDS), len(words))
+        is_noun_next = verb in ("is", "are", "was", "were") and words[end : end + 1] in (
+            ["a"],
+            ["an"],
+            ["the"],
+        )
+        subject = max(2, end if is_noun_next else end - 1)
+    return " ".join([*words[:subject], *[verb] * (verb not in ("do", "does", "did")), *words[subject:]])
+
+
 def affirmed(question: str) -> str:
     """What a yes to `question` would state, or nothing if it is not that kind of question."""
     clauses = [clause.strip(" ,;:—–?.") for clause in re.split(r"(?<=[.?!,]) ", question)]
@@ -168,10 +190,7 @@ def affirmed(question: str) -> str:
         hearsay = r"(?i)^.*\b(?:said|says|heard|told me|read)(?: that)? "
         return as_sentence(as_heard(re.sub(hearsay, "", clauses[-2])))
     for clause in reversed(clauses):
-        inverted = rf"(?i){LINK}({_AUXILIARY}) ((?:(?:an?|the|my|your|this) )?\S+) (.+)"
-        if asked := re.match(inverted, clause):
-            verb, subject, rest = asked[1].casefold(), asked[2], asked[3]
-            words = [subject, rest] if verb in ("do", "does", "did") else [subject, verb, rest]
-            return as_sentence(as_heard(" ".join(words)))
+        if asked := re.match(rf"(?i){LINK}({_AUXILIARY}) (\S+ .+)", clause):
+            return as_sentence(as_heard(_uninverted(asked[1].casefold(), asked[2])))
     concluded = re.match(r"(?i)so,? (?!wh|how)(.+)", clauses[-1])
     return as_sentence(as_heard(concluded[1])) if concluded else ""

@@ -40,10 +40,11 @@ _SOCIAL = (
         check checking find figure sort work walk talk talking tell telling told say saying said ask asking
         asked answer explain clarify repeat slow slowly slower mean meant share sharing listen listening call
         calling reach reaching let let's letting need needs want like take taking hold hang wait waiting start
-        begin make makes sense come comes back ahead question questions point thing things situation experience
-        way ways options detail details information summary recap example step steps moment time day today
-        evening morning afternoon weekend rest now again anytime whenever ready here anything something someone
-        anyone people everything else other further more most much many lot very really truly completely
+        begin make makes sense come comes back ahead question questions point thing things situation
+        experience way ways options detail details information summary recap example step steps moment time
+        day today evening morning afternoon weekend rest now again anytime whenever ready here anything
+        something someone anyone people everything else other further more most much many lot very really
+        truly completely
         totally just too all such quick quickly brief short simple bit little few several out up off together
         yourself myself rush hurry still first second third fourth fifth finally lastly additionally next
         general following usually generally typically one hard easy fair safe loss"""
@@ -79,9 +80,11 @@ _ADMISSIONS = (
     r"i (?:can only|am only able|am able to only|only (?:have|know|speak|answer|handle|help)|wish i)\b",
     rf"(?:\w+ ){{0,3}}{_SOURCES}(?: \w+){{0,4}} (?:do|does|did) not {_ADVERB}(?:{_SAYS}|have (?!to)|go into)",
     rf"(?:\w+ ){{0,3}}{_SOURCES}(?: \w+){{0,3}} (?:only {_SAYS}|{_SAYS}\w* (?:only|no|nothing)\b)",
-    r"(?:(?:there is|i see|i found|we have) no|we do not have) (?:\w+ ){0,2}(?:information|mention|details)\b",
+    r"(?:(?:there is|i see|i found|we have) no|we do not have) (?:\w+ ){0,2}"
+    r"(?:information|mention|details)\b",
     r"i (?:see|found) nothing\b",
-    rf".*\b(?:not|nothing)\b.*\b(?:in|by) (?:the|our|my|these) (?:\w+ )?{_SOURCES}(?: i have)?(?: about .*)?$",
+    rf".*\b(?:not|nothing)\b.*\b(?:in|by) (?:the|our|my|these) (?:\w+ )?{_SOURCES}"
+    r"(?: i have)?(?: about .*)?$",
     r"(?:that|this|it) is .*\b(?:outside|beyond|not something|not anything)\b.*\b(?:i|my)\b",
     r"(?:it|that) (?:is not|does not) (?:say|specif|mention|stated|listed|clear)",
 )
@@ -91,8 +94,9 @@ _TALKING = (
     r"(?:help|assist|check|look|pull|find|found|search|see|tell|told|sa[iy]|explain|answer|give you|gave you"
     r"|share|read|repeat|spell|walk|go\b|talk|speak|slow|try|tried|need|ask|wait|stay|be\b|been|do my|doing"
     r"|keep (?:it|that)|hear|listen|underst|misund|mis[hsr]|mean|mention|clarif|summar|point|guide|calculat"
-    r"|work|not\b|hop|think|thought|wonder|guess|assum|sum\b|noted|want|like|love|review|confus|feel|make sure"
-    r"|break|take a (?:look|moment)|get (?:that|you the)|run the|double check|provide (?:\w+ )?information)"
+    r"|work|not\b|hop|think|thought|wonder|guess|assum|sum\b|noted|want|like|love|review|confus|feel"
+    r"|make sure|break|take a (?:look|moment)|get (?:that|you the)|run the|double check"
+    r"|provide (?:\w+ )?information)"
 )
 _DONE = r"(?:\w+ed|sent|put|set|made|paid|taken|given|done|written|let|got you)"
 _STATUS = (
@@ -112,10 +116,12 @@ _DEEDS = (
 
 _COURTESIES = (
     rf"i (?:am|would be|will be) {_ADVERB}(?:more than )?(?:sorry|glad|happy|pleased|here|able)"
-    r"(?: (?:to|for|about|you|your|i|if|it|this|that (?:you|i|this|it|happened))\b(?! (?:say|report|confirm))|$)",
+    r"(?: (?:to|for|about|you|your|i|if|it|this|that (?:you|i|this|it|happened))\b"
+    r"(?! (?:say|report|confirm))|$)",
     rf"{_ADVERB}(?:sorry|happy|glad|thanks|thank you|congratulations|(?:good|best of) luck)"
     rf" (?:to {_TALKING}|for|about|on|with)",
-    rf"i {_ADVERB}(?:apologi[sz]e|appreciate|hope|(?:understand|know|realize) (?:that )?(?:you|how|why|this))",
+    rf"i {_ADVERB}(?:apologi[sz]e|appreciate|hope"
+    r"|(?:understand|know|realize) (?:that )?(?:you|how|why|this))",
     r"i (?:did|do) not (?:quite )?(?:catch|understand|hear|follow|get)\b|i am not an? ",
     rf"(?:i (?:can|could|will|would|am going to)|let me|let's) {_ADVERB}{_TALKING}"
     r"(?!\w* (?:you )?(?:that )?(?:the|your|we|it|there)\b(?: \w+){0,3} (?:is|are|will|has|can)\b)",
