@@ -14,17 +14,18 @@ from voice_agent.checking.verdict import Verdict
 from voice_agent.english.figures import read_figures
 from voice_agent.english.lexicon import ARTICLES, words_of
 from voice_agent.english.polarity import is_negated, is_restrictive, opposed
-from voice_agent.english.sentence_parts import as_sentence
+from voice_agent.english.sentence_parts import as_sentence, unframed
 from voice_agent.english.speech_acts import promises
 
 # The model's chances, and shares of a claim's words. Set on the tuning half of benchmarks.meaning_check.
 UNLIKELY, LIKELY, _PROBABLE, _SURE = 0.1, 0.5, 0.6, 0.9
 _SOME_WORDS, _HALF_THE_WORDS, _MOST_WORDS, _NEARLY_ALL_WORDS = 0.3, 0.5, 0.6, 0.9
 _MOST_CLAUSES = 4
+_DISTINCTIVE_WORDS, _CLOSELY = 5, 0.7
 
 _CONTRADICTED = "the evidence says otherwise"
 _UNSUPPORTED = "the evidence does not say this"
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+|\b[A-Z]{2,}\b")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+\b|\b[A-Z]{2,}\b")
 _IDLE_WORDS = ARTICLES | {"will", "also", "just", "your", "our", "simply", "please", "actually"}
 
 
@@ -71,12 +72,41 @@ class Meaning:
         self._known = statements.words | heard
 
     def judge(self, claim: str) -> Verdict:
+        """From the cheapest test to the dearest: a quotation, a close rewording, each model in turn."""
+        return (
+            self._as_quotation(claim) or self._as_rewording(unframed(claim)) or self._weighed(unframed(claim))
+        )
+
+    def _as_quotation(self, claim: str) -> Verdict | None:
+        words = stems(claim)
+        ranked = self._statements.ranked(words, self._question)
+        quoted = next((each for each in ranked if words <= each.words and _quotes(claim, each)), None)
+        return quoted and Verdict("claim", evidence=quoted.text, passage=quoted.passage)
+
+    def _as_rewording(self, claim: str) -> Verdict | None:
+        """A claim that follows one statement closely needs no longer premise than that."""
+        words = stems(claim)
+        ranked = self._statements.ranked(words, self._question)
+        # A short claim may be true of several things, and only the question says which statement it follows.
+        source = max(ranked, key=lambda each: len(words & each.words), default=None)
+        if not source or len(words & source.words) < max(_DISTINCTIVE_WORDS, _CLOSELY * len(words)):
+            return None
+        if is_negated(claim) != is_negated(source.text) or _by_wording(claim, source).objection:
+            return None
+        reading = self._read(self._models.quick, claim, [source])
+        verdict = Verdict("claim", evidence=reading.premise, score=reading.entailed, passage=reading.passage)
+        return verdict if reading.entailed >= _SURE else None
+
+    def _weighed(self, claim: str) -> Verdict:
         words = stems(claim)
         verdict = self._judge_whole(self._models.quick, claim)
         # A sentence that joins facts from several places may pass one clause at a time.
         clauses = re.split(r"(?=, (?:and |but |while )?(?:\S+ ){2}\S)|(?=; )", claim)
         if verdict.objection == _UNSUPPORTED and 1 < len(clauses) <= _MOST_CLAUSES:
-            verdicts = (self._judge_whole(self._models.quick, as_sentence(clause)) for clause in clauses)
+            verdicts = (
+                self._as_quotation(each) or self._judge_whole(self._models.quick, each)
+                for each in map(as_sentence, clauses)
+            )
             if all(not each.objection and each.score >= LIKELY for each in verdicts):
                 return replace(verdict, objection="", score=LIKELY)
         is_settled = verdict.score >= _SURE or _share(words, self._known) >= _MOST_WORDS
@@ -85,7 +115,7 @@ class Meaning:
         return self._judge_whole(self._models.careful, claim)
 
     def judge_sum(self, claim: str) -> Verdict:
-        """A claim whose sum was recomputed. The models cannot do sums, so they read only its other clauses."""
+        """A claim whose sum was recomputed. The models cannot do sums, so they read its other clauses."""
         for addition in re.split(r", (?:and|but|plus) |; ", claim):
             if not read_figures(addition) and (verdict := self.judge(as_sentence(addition))).objection:
                 return verdict
@@ -97,8 +127,6 @@ class Meaning:
         ranked = self._statements.ranked(words, self._question)
         if not ranked:
             return Verdict("claim", _UNSUPPORTED, score=0.0)
-        if quoted := next((each for each in ranked if words <= each.words and _quotes(claim, each)), None):
-            return Verdict("claim", evidence=quoted.text, passage=quoted.passage)
         verdict = _by_wording(claim, ranked[0])
         introduces_list = claim.endswith(":") and _share(words, self._known) >= _HALF_THE_WORDS
         if verdict.objection or (introduces_list and not promises(claim)):
@@ -135,7 +163,8 @@ class Meaning:
         near = [each for each in ranked if each.passage is narrow.passage or len(words) >= LONG_CLAIM_WORDS]
         wider = [*nearest, *self._statements.around(ranked[0]), *near[1:3]]
         wide = narrow if set(wider) == set(nearest) else self._read(model, claim, wider)
-        if wide.entailed < _PROBABLE and (elsewhere := self._elsewhere(words, ranked)):
+        is_refuted = narrow.contradicted >= _SURE and words <= ranked[0].words
+        if wide.entailed < _PROBABLE and not is_refuted and (elsewhere := self._elsewhere(words, ranked)):
             other = self._read(model, claim, self._nearest(words, elsewhere))
             if other.entailed >= _SURE:
                 return [other]

@@ -24,6 +24,18 @@ _PRESUPPOSES = (
     r"|are you aware|have you heard that|since|because|given|now that)\b(?: that\b)?"
 )
 _SETS_THE_SCENE = rf"(?i)\W*(?:{CONDITION}|(?:for|to|as for|regarding|based on|according to|from|without)\b)"
+_FRAME_BEFORE = (
+    r"(?i)^(?:(?:it (?:turns out|seems|appears|(?:is|'s) \w+ (?:to note|noting))|(?:please )?note|remember"
+    r"|(?:keep|bear) in mind|(?:the|our) (?:documents?|handbook|policy) (?:says?|states?|explains?|shows?)"
+    r"|(?:the|what|one) (?:\w+ ){1,3}is) that (?=\S+ \S+ \S)"
+    r"|(?:according to|based on) (?:the|our|my) (?:documents?|handbook|information|policy)(?: \w+){0,2}, "
+    r"|(?:basically|essentially|overall|in short|in contrast|on the other hand|for example|for instance"
+    r"|just so you know|similarly|that said), )"
+)
+_FRAME_AFTER = (
+    r"(?i),? (?:right now|for now|at (?:the moment|present|this time)|as (?:it stands|things stand)|as well"
+    r"|though|I'm afraid)(?=[.!]$)"
+)
 _WORDS_PER_FUNCTION_WORD = 4
 _OTHER_PERSON = {
     "i": "you",
@@ -148,6 +160,11 @@ def claim_in(parts: list[Part]) -> str:
     # What follows a claim is more of it, however polite its words: "..., and you can ask again any time".
     kept = [part.text for part in parts[first:] if part.act not in ("admission", "deed", "question")]
     return as_sentence("".join(kept))
+
+
+def unframed(claim: str) -> str:
+    """`claim` without words such as "Keep in mind that", which a model takes for a further fact to prove."""
+    return as_sentence(re.sub(_FRAME_AFTER, "", re.sub(_FRAME_BEFORE, "", claim)))
 
 
 def as_heard(said: str) -> str:

@@ -13,7 +13,8 @@ GUIDE = {
     "Access": "The gate is open from 6 a.m. to 10 p.m. every day. The office is closed on Sundays.",
     "What can I store?": "You can store furniture, tools and bicycles. Fuel and food cannot be stored.",
     "Payments": "Rent is due before the month starts. "
-    "The late fee is $20, and the lock replacement fee is $35. We accept debit cards and checks. Cash is not accepted.",
+    "The late fee is $20, and the lock replacement fee is $35. "
+    "We accept debit cards and checks. Cash is not accepted.",
     "Moving out": "You must give at least 14 days of notice. Your deposit is refunded within 10 days.",
     "Contact": "For billing, call the accounts team on 800-555-0111. "
     "For break-ins, call security on 800-555-0199.",
