@@ -119,15 +119,16 @@ class Ink:
 
 
 class Sonic:
-    """Speaks a tone as long as the words would take.
+    """Speaks a tone as long as the words would take, or what `voice` makes of the request.
 
     `fault` is refuse, error, hang or drop; or, once some audio is out, hang_during, drop_during or
     error_during. `most_contexts` is the Scale plan's; the free one has 2. A context counts from its first
     words until it is done or its socket closes.
     """
 
-    def __init__(self, profile):
+    def __init__(self, profile, voice=None):
         self.profile, self.fault, self.spoken = profile, None, []
+        self._voice = voice or _tone
         self.most_contexts, self.peak_contexts, self._contexts = 15, 0, {}
 
     async def speak(self, request):
@@ -173,7 +174,7 @@ class Sonic:
                 await socket.send_json(_error(400, body["context_id"], title="Bad request", message=message))
             elif fault != "hang":
                 if body["transcript"].strip():
-                    begun, pcm = context, _tone(body)
+                    begun, pcm = context, self._voice(body)
                     self.spoken.append(body["transcript"].strip())
                     for at in range(0, len(pcm), 9600):
                         data = base64.b64encode(pcm[at : at + 9600]).decode()

@@ -50,6 +50,7 @@ _AGREEING = (
 )
 _OBJECTING_SOUND = r"(?i)\b(?:uh.uh|uh.oh|mm.mm)\b|^\W*huh\W*$"
 _LONGEST_BACKCHANNEL = 6
+_BEGINS_SENTENCE = (QUESTION_WORDS - {"when"}) | AUXILIARIES | {"i", "we"}
 
 
 def completeness(text: str) -> float:
@@ -83,6 +84,11 @@ def looks_finished(text: str) -> bool:
     return completeness(text) >= 0.5
 
 
+def is_opening(text: str) -> bool:
+    """Whether `text` is only what a caller may say before a question, such as "hi" or "no, wait"."""
+    return bool(re.fullmatch(rf"(?:(?:{_OPENING}|yes|yeah|no|wait) )+", " ".join(words_of(text[:60])) + " "))
+
+
 def ends_on_preposition(text: str) -> bool:
     """Such words may be whole, as in "what is it used for", but more often lead on."""
     return not PREPOSITIONS.isdisjoint(words_of(text[-40:])[-1:])
@@ -97,14 +103,15 @@ def joined(*parts: str) -> str:
             opening = re.sub(r" A$", " a", sentences[-1].rstrip(".?!… "))
             lead, space, others = sentence.partition(" ")
             is_plain_word = lead.istitle() and lead.lower() in FUNCTION_WORDS - {"i"}
-            sentences[-1] = f"{opening} {lead.lower() if is_plain_word else lead}{space}{others}"
+            whole = f"{opening} {lead.lower() if is_plain_word else lead}{space}{others}"
+            sentences[-1] = re.sub(r"\.$", "?", whole) if sentences[-1].endswith("?") else whole
         else:
             sentences.append(sentence)
     return " ".join(sentences)
 
 
 def _runs_on(before: list[str], after: list[str]) -> bool:
-    if len(before) < 3 or not after or after[0] in QUESTION_WORDS - {"when"}:
+    if len(before) < 3 or not after or after[0] in _BEGINS_SENTENCE:
         return False
     is_cut_short = (dangles(before) or before[-1] in PREPOSITIONS) and not _ends_on_letter(before)
     adds_a_phrase = asks(before) and after[0] in PREPOSITIONS | {"if", "when", "because", "unless"}

@@ -14,7 +14,7 @@ from voice_agent.listening.echo import EchoDetector
 from voice_agent.listening.gate import CallerGate, Heard
 from voice_agent.providers.embedded import Silero
 
-_VOICE_BEGINS, _VOICE_LASTS, _SMOOTHING = 0.5, 0.35, 0.35
+_VOICE_BEGINS, _VOICE_LASTS, _VOICE_GONE, _SMOOTHING = 0.5, 0.35, 0.1, 0.35
 _INAUDIBLE, _INAUDIBLE_BESIDE_CALLER = -62.0, 35.0
 """Silero is not asked about a window under this level, or this far under the caller's."""
 _ONSET_MEMORY, _ONSET, _CAUTIOUS_ONSET = 5, 2, 3
@@ -60,10 +60,10 @@ class Ear:
         samples = np.frombuffer(pcm, np.int16).astype(np.float32)
         level, has_floor = level_of(samples), self._agent_has_floor()
         is_audible = level > max(_INAUDIBLE, self.gate.caller_level - _INAUDIBLE_BESIDE_CALLER)
-        if is_audible or self._chance > 0.05:
+        if self._chance > _VOICE_GONE or (is_audible and not self.gate.is_steady_noise(level)):
             self._chance = _SMOOTHING * self._chance + (1 - _SMOOTHING) * self._silero(samples / 32768)
         self._is_voice = self._chance >= (_VOICE_LASTS if self._is_voice else _VOICE_BEGINS)
-        self.echo.push(samples)
+        self.echo.push(samples, is_voice=self._is_voice)
         # Comparing is the costly part, so it is kept for voices that their level alone does not rule out.
         is_candidate = self._is_voice and self.gate.could_be_caller(level, agent_has_floor=has_floor)
         is_echo = is_candidate and self.echo.is_echo(level)
@@ -73,7 +73,10 @@ class Ear:
         is_caller = heard not in (Heard.NOTHING, Heard.BYSTANDER)
         self._onset.append(is_caller)
         self._gap = 0 if is_caller else self._gap + WINDOW_SECONDS
-        if self._is_speaking:
+        if heard == Heard.BYSTANDER:
+            self._is_speaking = False
+            self._onset.clear()
+        elif self._is_speaking:
             self._is_speaking = self._gap < _SHORTEST_GAP
         elif is_caller:
             is_cautious = self.echo.may_echo or self.gate.is_crowded

@@ -25,7 +25,8 @@ _ALIKE = 0.5
 _SPEECH_BAND = np.array([1, 1, 0, -1, -1], np.float32)
 """A filter that takes out the pitch, in which any two voices are somewhat alike."""
 _HEADROOM = 2.0
-_RECHECK_EVERY, _FEWEST_MATCHES = 6, 2
+_FFT_STEP = 8192
+_RECHECK_EVERY, _FEWEST_MATCHES, _MISSES = 6, 2, 6
 
 
 class Playback(io.AudioOutput):
@@ -117,26 +118,34 @@ class EchoDetector:
         self._windows: deque[Samples] = deque(maxlen=_COMPARED_WINDOWS)
         self._gains: deque[float | None] = deque(maxlen=10)
         """From the latest comparisons: the echo's level over its source's, or None where nothing matched."""
-        self._unchecked = 0
+        self._unchecked = self._voiceless = 0
+        self._misses = 0
+        """Comparisons that found no echo in this voice. If the line has had none, the rest are few."""
 
     @property
     def may_echo(self) -> bool:
         return bool(self.playback and self.playback.may_echo)
 
-    def push(self, window: Samples) -> None:
+    def push(self, window: Samples, *, is_voice: bool) -> None:
         self._windows.append(window)
+        self._voiceless = 0 if is_voice else self._voiceless + 1
+        if self._voiceless == _COMPARED_WINDOWS:
+            self._misses = 0
 
     def is_echo(self, level: float) -> bool:
         """Judges the latest window, which holds a voice at `level`."""
         if not (self.playback and self.playback.may_echo):
             return False
+        self._unchecked += 1
+        if self._misses >= _MISSES and not self._gains and self._unchecked < _RECHECK_EVERY:
+            return False
         played = self.playback.recent()
         is_faint = level <= self._loudest_echo(played)
-        self._unchecked += 1
         if is_faint and self._unchecked < _RECHECK_EVERY:
             return True
         self._unchecked = 0
         gain = echo_gain(np.concatenate(self._windows), played)
+        self._misses = self._misses + 1 if gain is None else 0
         if is_faint or gain is not None:
             self._gains.append(gain)
         return is_faint or gain is not None
@@ -155,7 +164,7 @@ def echo_gain(heard: Samples, played: Samples) -> float | None:
     length = len(heard)
     played = np.pad(played, length)
     sought, source = (np.convolve(sound, _SPEECH_BAND, "same") for sound in (heard, played))
-    size = 1 << len(source).bit_length()
+    size = -(-len(source) // _FFT_STEP) * _FFT_STEP
     products = np.fft.irfft(np.fft.rfft(source, size) * np.fft.rfft(sought, size).conj())
     running = np.cumsum(np.square(source, dtype=np.float64))
     energies = running[length:] - running[:-length]

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import lru_cache
 
-from voice_agent.english.utterance import completeness, ends_on_preposition
+from voice_agent.english.utterance import completeness, ends_on_preposition, is_opening
 from voice_agent.providers.hosted_speech import TURN_END_TIMEOUT
 
 FIRST_PAUSE = 0.12
@@ -31,6 +31,7 @@ class Endpointing:
     def __init__(self, is_control_phrase: Callable[[str], bool]) -> None:
         self.is_control_phrase = lru_cache(16)(is_control_phrase)
         self._completeness = lru_cache(16)(completeness)
+        self._is_opening = lru_cache(16)(is_opening)
         self._paused: deque[bool] = deque(maxlen=4)
 
     def note_turn(self, *, had_long_pause: bool) -> None:
@@ -39,12 +40,17 @@ class Endpointing:
     def stands_alone(self, words: str) -> bool:
         return self._completeness(words) >= 0.5 or self.is_control_phrase(words)
 
-    def quiet_to_end(self, words: str, *, confirmed: bool = False) -> float:
+    def quiet_to_end(self, words: str, *, confirmed: bool = False, interrupts: bool = False) -> float:
         """A question is over soon. A statement often leads up to one, and a dangling phrase always does.
 
-        The end is `confirmed` when a hosted recogniser has foreseen and declared it.
+        The end is `confirmed` when a hosted recogniser has foreseen and declared it. A caller who
+        `interrupts` often says a word or two, and goes on once the agent has stopped.
         """
         soonest = CONFIRMED_END if confirmed else QUESTION
+        if interrupts and len(words.split()) < 3:
+            return DOUBTFUL
+        if not confirmed and self._is_opening(words):
+            return STATEMENT
         if self.is_control_phrase(words):
             return soonest
         is_short_reply = confirmed and len(words.split()) < 3 and self._completeness(words) > 0

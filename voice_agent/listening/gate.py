@@ -12,17 +12,22 @@ SILENCE = -100.0
 
 _BELOW_CALLER = 10.0
 """A voice this far under the caller's level may be someone else's."""
+_BELOW_CALLER_IN_CROWD, _ABOVE_BACKGROUND = 5.0, 8.0
+"""Among other voices the caller must clear them by the second margin, or else come within the first."""
 _HYSTERESIS = 3.0
-_ABOVE_BACKGROUND = 4.0
-_CLEAR_OF_NOISE, _AUDIBLE_IN_NOISE = 9.0, 5.0
+_CLEAR_OF_NOISE, _AUDIBLE_IN_NOISE = 6.0, 5.0
+_LAST_SYLLABLE = 15.0
+"""A voice within this of the utterance's level is kept, however loud the noise."""
 _TAIL = 30.0
 """Silero takes some 100 ms to let go of a voice. Sound this far under the utterance's level is over."""
-_TAKEOVER = 9.0
+_TAKEOVER, _FAINT, _STEADY = 9.0, 6.0, 4.0
 
 # Counts of windows.
 _NOISE_MEMORY, _BACKGROUND_MEMORY, _CROWD = 63, 313, 15
-_LONGEST_SOFT_RUN, _SOFT_ENDING = 32, 6
+_LONGEST_SOFT_RUN, _SOFT_ENDING = 24, 8
 _TAKEOVER_RUN, _SETTLED_LEVEL = 8, 18
+_ONSET_LAG = 8
+"""A call that opens on a word must not take the windows before Silero notices it for the room's noise."""
 
 
 class Heard(Enum):
@@ -43,7 +48,7 @@ class CallerGate:
     def __init__(self) -> None:
         self._now = 0
         self._turn_levels: deque[float] = deque(maxlen=3)
-        self._noise: deque[float] = deque([SILENCE] * _NOISE_MEMORY, _NOISE_MEMORY)
+        self._noise: deque[float] = deque([SILENCE] * _ONSET_LAG, _NOISE_MEMORY)
         self._background: deque[tuple[int, float]] = deque()
         self._opening_bar = SILENCE
         self._is_open = False
@@ -62,8 +67,13 @@ class CallerGate:
 
     @property
     def is_crowded(self) -> bool:
-        """Whether another voice, or the agent's echo, has been heard in the last ten seconds."""
+        """Whether another voice has been heard in the last ten seconds."""
         return len(self._background) >= _CROWD
+
+    @property
+    def is_faint(self) -> bool:
+        """Whether the utterance has only grazed the caller's level."""
+        return self.utterance_level < self.caller_level - _FAINT
 
     def open_utterance(self) -> None:
         self._is_open = True
@@ -71,8 +81,13 @@ class CallerGate:
     def close_utterance(self, *, was_turn: bool) -> None:
         if was_turn and self._latest:
             self._turn_levels.append(self.utterance_level)
+        self._background.extend((self._now, soft) for soft in self._soft[_SOFT_ENDING:])
         self._is_open = False
         self._forget_levels()
+
+    def is_steady_noise(self, level: float) -> bool:
+        """Whether a window is no more than the line's own hiss or hum."""
+        return level < min(self._noise) + _STEADY
 
     def could_be_caller(self, level: float, *, agent_has_floor: bool) -> bool:
         return self._is_open or level >= self._bar(agent_has_floor)
@@ -90,7 +105,8 @@ class CallerGate:
 
     def _judge_voice(self, level: float, is_echo: bool, agent_has_floor: bool) -> Heard:
         noise = statistics.median_low(self._noise)
-        if level < max(noise + _AUDIBLE_IN_NOISE, self.utterance_level - _TAIL):
+        own = self.utterance_level
+        if self._is_open and level < max(own - _TAIL, min(noise + _AUDIBLE_IN_NOISE, own - _LAST_SYLLABLE)):
             return Heard.NOTHING
         bar = self._bar(agent_has_floor)
         if not is_echo and level >= max(bar, noise + _CLEAR_OF_NOISE):
@@ -99,27 +115,30 @@ class CallerGate:
             self._last_clear, self._soft = self._now, []
             return Heard.TAKEOVER if self._note_level(level) else Heard.CALLER
         is_ending = self._now - self._last_clear <= _SOFT_ENDING
-        if is_echo or not self._is_open or (self.is_crowded and not is_ending):
+        if is_echo:
+            return Heard.NOTHING
+        if not self._is_open or (self.is_crowded and not is_ending):
             self._background.append((self._now, level))
             return Heard.NOTHING
         self._soft.append(level)
         if len(self._soft) < _LONGEST_SOFT_RUN:
             return Heard.SOFT
-        self._background.extend((self._now, soft) for soft in self._soft[_SOFT_ENDING:])
+        self._background.extend((self._now, soft) for soft in self._soft)
         self._soft = []
         return Heard.BYSTANDER
 
     def _bar(self, agent_has_floor: bool) -> float:
         """The least level that is clearly the caller's."""
-        over_others = SILENCE
+        own = self.utterance_level if self._is_open else self.caller_level
+        bar = own - _BELOW_CALLER
         if self.is_crowded:
             over_others = _loud_part(sorted(level for _, level in self._background)) + _ABOVE_BACKGROUND
-        if self._is_open:
-            own = self.utterance_level - _BELOW_CALLER
-            return max(self._opening_bar - _HYSTERESIS, min(own, over_others) if self.is_crowded else own)
-        usual = self.caller_level - _BELOW_CALLER
-        # When it is the caller's turn, a softer voice is theirs too: they may have leant back.
-        return usual if agent_has_floor else min(usual, over_others)
+            tight = min(over_others, own - _BELOW_CALLER_IN_CROWD)
+            bar = max(bar, tight) if agent_has_floor and not self._is_open else tight
+        elif not (agent_has_floor or self._is_open):
+            # When it is the caller's turn, a softer voice is theirs too: they may have leant back.
+            bar = SILENCE
+        return max(bar, self._opening_bar - _HYSTERESIS) if self._is_open else bar
 
     def _note_level(self, level: float) -> bool:
         """Whether this voice has taken over from a much softer one, which then counts as background."""

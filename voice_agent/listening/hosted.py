@@ -2,19 +2,20 @@
 
 import asyncio
 import contextlib
-from collections import deque
 from collections.abc import Callable
 from typing import Any
 
 from livekit import rtc
 from livekit.agents import APIConnectOptions, stt
 
-from voice_agent.audio.frames import frame
+from voice_agent.audio.frames import CALLER_RATE, frame
 from voice_agent.providers.failures import cause_of
 
 _FIRST_RETRY, _SLOWEST_RETRY = 0.25, 4.0
-_HELD_SECONDS = 0.3
+_HELD_BYTES = 2 * int(0.3 * CALLER_RATE)
 """Sound that may turn out to be the start of the caller's speech waits this long for a verdict."""
+_IDLE_BATCH_BYTES = 2 * int(0.16 * CALLER_RATE)
+"""Between utterances nobody waits for the recogniser, and sending in batches costs less."""
 
 
 class HostedStream:
@@ -34,7 +35,7 @@ class HostedStream:
         self._stream: stt.RecognizeStream | None = None
         self._reader: asyncio.Task[None] | None = None
         self._retry = _FIRST_RETRY
-        self._held: deque[rtc.AudioFrame] = deque()
+        self._held, self._unsent = bytearray(), bytearray()
 
     @property
     def is_open(self) -> bool:
@@ -42,17 +43,15 @@ class HostedStream:
 
     def push(self, sound: rtc.AudioFrame, *, is_wanted: bool) -> None:
         """Unwanted sound is sent late and as silence, so that the recogniser finds no one else's words."""
-        self._held.append(sound)
-        while self._held and is_wanted:
-            self._send(self._held.popleft())
-        while len(self._held) * sound.duration > _HELD_SECONDS:
-            unwanted = self._held.popleft()
-            self._send(frame(bytes(2 * unwanted.samples_per_channel), unwanted.sample_rate))
-
-    def _send(self, sound: rtc.AudioFrame) -> None:
-        if self._stream:
-            with contextlib.suppress(RuntimeError):  # It has just closed, and its reader will say why.
-                self._stream.push_frame(sound)
+        self._held += sound.data
+        released = len(self._held) if is_wanted else max(0, len(self._held) - _HELD_BYTES)
+        self._unsent += self._held[:released] if is_wanted else bytes(released)
+        del self._held[:released]
+        if len(self._unsent) > (_IDLE_BATCH_BYTES if self._between_utterances.is_set() else 0):
+            pcm, self._unsent = bytes(self._unsent), bytearray()
+            if self._stream:
+                with contextlib.suppress(RuntimeError):  # It has just closed, and its reader will say why.
+                    self._stream.push_frame(frame(pcm, CALLER_RATE))
 
     def abandon(self, cause: str) -> None:
         """Drop the connection, so that a late transcript is not answered a second time."""

@@ -145,6 +145,8 @@ class Listener:
             self._hosted.abandon("")
         if heard == Heard.TAKEOVER:
             self._utterance = Utterance(self._lead_in(_TAKEOVER_LEAD_IN), streamed=False)
+        elif self._floor.agent_has_floor and self._ear.gate.is_faint:
+            self._forget()
 
     def _begin(self) -> Utterance:
         if not self._utterance:
@@ -214,7 +216,8 @@ class Listener:
             if is_finished is not None:
                 soonest = endpointing.CONFIRMED_END if confirmed else endpointing.QUESTION
                 return soonest if is_finished else endpointing.UNFINISHED
-        return self._rules.quiet_to_end(words, confirmed=confirmed)
+        interrupts = said.has_interrupted or (self._floor.agent_has_floor and not is_backchannel(words))
+        return self._rules.quiet_to_end(words, confirmed=confirmed, interrupts=interrupts)
 
     def _weigh_hosted_end(self, said: Utterance, since: float, model: str) -> None:
         """The recogniser ended the turn `since` seconds ago, which it also does at some pauses."""
@@ -289,6 +292,7 @@ class Listener:
             if not is_barge_in:
                 return
             self._floor.interrupt()
+            said.has_interrupted = True
         said.shown = words
         if said.drafted and same_words(words, said.drafted):
             return  # LiveKit would restart the draft.

@@ -30,6 +30,7 @@ class Utterance:
     """The hosted recogniser has been given all of it, and no one else's words."""
     earlier: str = ""
     """The last turn's words, when the caller had only paused."""
+    has_interrupted: bool = False
     start: float = field(default_factory=now)
     speech_end: float = field(default_factory=now)
     seconds: float = 0.0

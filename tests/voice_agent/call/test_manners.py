@@ -71,6 +71,12 @@ async def test_a_pause_in_mid_question_does_not_end_the_turn(dial, runtime_for):
     assert turn.number == 1 and "how much" in turn.question.lower() and "cost" in turn.question
 
 
+async def test_speech_beyond_the_plans_limit_falls_to_piper(dial, runtime_for, providers):
+    providers.sonic.most_contexts = 0
+    turn = await (await dial(runtime_for("CARTESIA"))).type(ESCROW)
+    assert turn.speech and [(f.stage, f.cause) for f in turn.faults] == [("tts", "rate limited (HTTP 429)")]
+
+
 async def test_noise_gives_no_question_and_silence_one_prompt_then_goodbye(dial, runtime_for):
     line = await dial(runtime_for(silence_seconds=1, greeting="Welcome."), greet=True)
     await line.caller.say(np.random.default_rng(0).normal(0, 3000, 12_000).astype(np.int16).tobytes())

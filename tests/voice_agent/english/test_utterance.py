@@ -7,6 +7,7 @@ from voice_agent.english.utterance import (
     content_key,
     has_caller_detail,
     is_backchannel,
+    joined,
     looks_finished,
     same_words,
 )
@@ -166,3 +167,32 @@ def test_a_listening_noise_is_a_backchannel(text):
 )
 def test_an_objection_is_not_a_backchannel(text):
     assert not is_backchannel(text)
+
+
+@pytest.mark.parametrize(
+    ("parts", "whole"),
+    [
+        (["What is the down payment on A? Jumbo loan?"], "What is the down payment on a Jumbo loan?"),
+        (["What score do I need for?", "An FHA loan?"], "What score do I need for an FHA loan?"),
+        (["Do I pay a fee?", "If I close early."], "Do I pay a fee if I close early?"),
+        (["Can I change my...", "due date?"], "Can I change my due date?"),
+    ],
+)
+def test_a_sentence_that_a_pause_split_is_one_again(parts, whole):
+    assert joined(*parts) == whole
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Hello. What is escrow?",
+        "I have a loan. In March it resets.",
+        "What is escrow for? How much is it?",
+        "What is Part A? My mother has it.",
+        "What is escrow for? Is it required?",
+        "Who do I talk to? I need a payoff letter.",
+        "Is it paid to the U.S. Treasury?",
+    ],
+)
+def test_separate_sentences_stay_apart(text):
+    assert joined("", text) == text
