@@ -39,15 +39,26 @@ With `--json`, standard output holds one JSON object a line, and nothing else.
 |---|---|
 | `search` | `id`, `status` (`found`, `no_match`, `unavailable`), `passages`, \
 `timings_ms` (`total`, and each stage) |
-| `ask` | `id`, `transcript`, `answer`, `status` (`answered`, `declined`, `small_talk`, `unavailable`), \
+| `ask` | `id`, `transcript`, `answer`, `status` (see below), `topics`, \
 `passages`, `timings_ms` (`first_audio`, and the stages that add up to it), \
 `trace_id`, `interrupted`, `reused`, `faults` |
 | `ingest` | `source`, `status` (`added`, `updated`, `unchanged`, `removed`, `skipped`, `failed`), \
 `passages`, `reason` |
 
 A passage has `source`, `page` (from 1, or null), `heading`, `text` and `score`. `search` lists the nearest
-passages even with `no_match`. A `--batch` row has `id`, a `question` or an `audio` path, and optionally
-`history` as `[{"role", "text"}]`; other fields are ignored.
+passages even with `no_match`. In `ask`, the first passage is the one that the answer came from.
+A `--batch` row has `id`, a `question` or an `audio` path, and optionally `history` as
+`[{"role", "text"}]`; other fields are ignored.
+
+| Status of a turn | Meaning |
+|---|---|
+| `answered` | The agent answered from the documents or a tool |
+| `offered` | It was unsure, and asked. `topics` names what it offered, and their passages come first |
+| `declined` | The documents do not cover the question |
+| `scripted` | It said a pinned answer, or the words for someone in danger |
+| `handed_over` | The caller wanted a person, and was transferred, queued, asked for a message or given a number |
+| `small_talk` | A greeting, a goodbye or a control phrase, such as "say that again" |
+| `unavailable` | The documents could not be searched |
 """
 
 

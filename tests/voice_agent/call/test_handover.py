@@ -108,7 +108,9 @@ async def test_a_waiting_caller_may_ask_questions_and_cancel(call, staff, models
 
     async def waiting(wanted):
         async with asyncio.timeout(20):
-            while wanted != any(each["id"] == line.call.id for each in models.desk.store.call_log.status()["waiting"]):
+            while wanted != any(
+                each["id"] == line.call.id for each in models.desk.store.call_log.status()["waiting"]
+            ):
                 await asyncio.to_thread(models.desk.flush)
 
     await line.type(PERSON)
