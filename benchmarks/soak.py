@@ -99,7 +99,8 @@ class Soak:
             await self._answer_begins(caller, events)
         ).status != "handed_over"
         if staff_come:
-            return await call.hand_to_staff("Staff")
+            await call.hand_to_staff("Staff")
+            return
         await _next(events, Line, lambda line: Phrases.staff_busy in line.text, seconds=2 * SILENT)
         for words in ("Ann Lee", "303 555 0187", "A late fee."):
             call.type(words)

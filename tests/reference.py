@@ -56,7 +56,7 @@ A `--batch` row has `id`, a `question` or an `audio` path, and optionally `histo
 | `offered` | It was unsure, and asked. `topics` names what it offered, and their passages come first |
 | `declined` | The documents do not cover the question |
 | `scripted` | It said a pinned answer, or the words for someone in danger |
-| `handed_over` | The caller wanted a person, and was transferred, queued, asked for a message or given a number |
+| `handed_over` | The caller wanted a person, and was queued, transferred, or offered a message or number |
 | `small_talk` | A greeting, a goodbye or a control phrase, such as "say that again" |
 | `unavailable` | The documents could not be searched |
 """
