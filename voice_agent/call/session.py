@@ -31,6 +31,8 @@ from voice_agent.turn.tool_contract import LONGEST_QUERY
 
 _MOST_TYPED = 20
 """Lines in ten seconds that each cut off an answer."""
+_TYPING_SLOWNESS = 5
+"""A caller who types is allowed so many times the usual silence."""
 
 
 class Call:
@@ -63,6 +65,7 @@ class Call:
         self._has_staff = False
         self._typed: deque[float] = deque(maxlen=_MOST_TYPED)
         self._unanswered = 0
+        self._is_typing = False
         self._typing = asyncio.Lock()
         self._keypad = Keypad(self.type)
         self._closing: asyncio.Task[None] | None = None
@@ -140,13 +143,16 @@ class Call:
             self._spawn(self._end_at_timeout())
 
     def type(self, text: str) -> None:
-        now = time.monotonic()
+        """A blank line says only that the caller is still typing."""
+        self.last_heard = now = time.monotonic()
+        if not (words := text.strip()):
+            return
+        self._is_typing = True
         if self.agent_has_floor or self._unanswered:
             self._typed.append(now)
         if len(self._typed) == _MOST_TYPED and now - self._typed[0] < 10:
             self._spawn(self.hang_up(self._runtime.playbook.phrases.too_fast))
-        elif (words := text.strip()) and not (self.is_leaving or self._has_staff):
-            self.last_heard = now
+        elif not (self.is_leaving or self._has_staff):
             self._unanswered += 1
             # One character over the limit is enough for the turn to refuse it.
             self._spawn(self._answer_typed(words[: LONGEST_QUERY + 1]))
@@ -194,7 +200,7 @@ class Call:
             speech.interrupt()
 
     def heard(self, listening: Listening, fault: str) -> None:
-        self.last_heard = time.monotonic()
+        self.last_heard, self._is_typing = time.monotonic(), False
         self._ledger.heard(listening)
         if fault:
             self._ledger.fault(Fault(time.time(), "stt", fault, listening.model))
@@ -207,6 +213,7 @@ class Call:
     @property
     def idle_timeout(self) -> float:
         usual, last = self._runtime.settings.silence_seconds, self._ledger.last_outcome
+        usual *= _TYPING_SLOWNESS if self._is_typing else 1
         return max(usual, last.idle_timeout or 0) if last else usual
 
     @property

@@ -62,6 +62,8 @@ async def conclude(outcome: Outcome, reading: Reading, conversation: Conversatio
     """May add sentences to the end of the outcome's text, but never changes its start."""
     if outcome.status == "handed_over" or outcome.flag:
         return outcome
+    if outcome.status == "small_talk" and handover.is_taking_message(conversation):
+        return replace(outcome, confidential=True)  # "Slower" says the read-back again.
     if _is_going_nowhere(outcome, reading):
         return replace(outcome, text=f"{outcome.text} {parts.playbook.phrases.no_progress}", ends_call=True)
     if due := disclosures.due(outcome, reading.disclosures, conversation, parts.playbook):

@@ -106,7 +106,8 @@ function stayOnCall(call, room, microphone) {
   }
 
   room.registerTextStreamHandler("lk.chat", async (reader) => {
-    typed.append(h("p", h("b", "Caller types: "), await reader.readAll()));
+    const text = await reader.readAll();
+    if (text.trim()) typed.append(h("p", h("b", "Caller types: "), text));
     typed.scrollTop = typed.scrollHeight;
   });
   room.on(RoomEvent.ParticipantDisconnected, () => setTimeout(() => room.state === "connected" && leaveIfAlone()));

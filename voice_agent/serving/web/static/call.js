@@ -9,6 +9,7 @@ const RECONNECT_WAIT_MS = 30_000;
 const ENDINGS = ["ended", "lost", "absent", "busy", "refused"];
 /** The agent sends a heartbeat each second. */
 const STALL_MS = 4000;
+const TYPING_MS = 10_000;
 
 export class Call {
   #line;
@@ -20,6 +21,7 @@ export class Call {
   #answered = false;
   #over = false;
   #typed = [];
+  #lastKey = 0;
   #agentHere = false;
   #track = null;
   #connected;
@@ -48,6 +50,13 @@ export class Call {
   type(text) {
     if (this.#agentHere) this.#line.type(text);
     else this.#typed.push(text);
+  }
+
+  /** A blank line now and then keeps the agent from taking slow typing for silence. */
+  stillTyping() {
+    if (!this.#agentHere || Date.now() < this.#lastKey + TYPING_MS) return;
+    this.#lastKey = Date.now();
+    this.#line.type(" ");
   }
 
   hangUp() {

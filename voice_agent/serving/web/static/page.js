@@ -210,6 +210,7 @@ $("mute").onclick = ({ detail }) => {
   show();
 };
 $("microphones").onchange = ({ target }) => openMicrophone(target.value);
+$("question").oninput = () => call?.stillTyping();
 $("compose").onsubmit = (event) => {
   event.preventDefault();
   const text = $("question").value.trim();
