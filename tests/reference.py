@@ -73,7 +73,7 @@ def commands(command, path):
 
 def settings(group):
     for name, field in group.model_fields.items():
-        default = "" if field.default_factory or field.default is None else field.default
+        default = "" if field.default_factory or field.default in (None, ()) else field.default
         yield (
             variable(name),
             str(default).lower() if isinstance(default, bool) else str(default),

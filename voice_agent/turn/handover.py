@@ -26,6 +26,8 @@ from voice_agent.turn.pending import Asked, Draft, Part, Pending
 logger = logging.getLogger(__name__)
 
 _MOST_FAILURES = 3
+_PIECE_OF_A_NUMBER = 3
+"""Digits."""
 _ASKS_AGAIN = (Intent.REPEAT, Intent.REPEAT_NUMBER, Intent.PRESENCE)
 _FOR_TRIAGE = (Intent.HOLD, Intent.SLOWER, Intent.FASTER, Intent.VOLUME, Intent.RECORDING)
 """These leave a message as it is, to be gone on with afterwards."""
@@ -142,7 +144,7 @@ async def _take_message(draft: Draft, words: str, intent: Intent, parts: Parts, 
     if is_read_back and _confirms(words, intent):
         return await _store(draft, parts, line)
     if draft.missing is Part.NUMBER and digits_in(words):
-        intent = Intent.QUESTION
+        intent = Intent.QUESTION  # A keyed 0 is part of the number now.
     if intent in _ASKS_AGAIN:
         return _ask(draft, parts)
     is_answer = intent is Intent.NO and ((is_read_back and not draft.is_disputed) or draft.first_digits)
@@ -168,9 +170,8 @@ def _confirms(words: str, intent: Intent) -> bool:
 def _is_new_question(words: str) -> bool:
     """It must be too long for "Will Smith", and hold nothing that should be kept from the search."""
     said = words_of(words)
-    return (
-        len(said) > 2 and said[0] in QUESTION_WORDS | AUXILIARIES - {"will", "may"} and not digits_in(words)
-    )
+    opens_a_question = len(said) > 2 and said[0] in QUESTION_WORDS | AUXILIARIES - {"will", "may"}
+    return opens_a_question and len(digits_in(words)) < _PIECE_OF_A_NUMBER
 
 
 def _ask(draft: Draft, parts: Parts) -> Outcome:

@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from retrieval.models.transformer import Vector
 from retrieval.types import Evidence, Passage
 from retrieval.words import terms
-from voice_agent.english.figures import read_figures
 from voice_agent.english.particulars import is_yes_or_no, particulars
 from voice_agent.english.utterance import content_key, has_caller_detail
 
-ALIKE = 0.8
-"""The least cosine between two questions. `benchmarks.latency --mix` set it."""
+ALIKE = 0.7
+"""The least cosine between two questions. Lower, `benchmarks.latency --mix` gains little but errors."""
 _PLAIN_QUESTION = re.compile(r"[A-Za-z0-9 .,?!;:'’\"$€£%&/()-]{1,240}")
 """Anything else could hold words that the model reads and the embedder does not."""
 
@@ -74,27 +73,17 @@ def is_plain(question: str) -> bool:
 
 def key_for(gist: Gist, caller_said: list[str], evidence: Evidence, circumstances: str) -> Key | None:
     """None where the right answer may depend on this caller, or on what the call has been about."""
-    *earlier, question = caller_said
-    if evidence.status != "found" or evidence.used_history or any(map(has_caller_detail, earlier)):
+    if evidence.status != "found" or evidence.used_history or any(map(has_caller_detail, caller_said)):
         return None
-    if _is_personal(question, evidence.passages):
-        return None
-    best = evidence.passages[0]
+    question, best = caller_said[-1], evidence.passages[0]
     setting = digest([evidence.generation, best.id, sorted(evidence.names), circumstances])
     return Key(gist, setting, terms(question) & terms(best.titled_text), is_sure=not evidence.topics)
 
 
-def _is_personal(question: str, passages: Iterable[Passage]) -> bool:
-    """Saying "I lost my card" gives no detail of the caller where the passages are about lost cards."""
-    if not has_caller_detail(question):
-        return False
-    has_figure = any(not figure.casual for figure in read_figures(question))
-    return has_figure or not terms(question) <= _terms_of(passages)
-
-
 def may_be_stored(text: str, question: str, passages: Iterable[Passage]) -> bool:
     """Not if the answer repeats a word that came from the caller alone."""
-    return terms(text) & terms(question) <= _terms_of(passages)
+    documented = terms("\n".join(passage.titled_text for passage in passages))
+    return terms(text) & terms(question) <= documented
 
 
 def serves(answer: Answer, key: Key) -> bool:
@@ -109,7 +98,3 @@ def serves(answer: Answer, key: Key) -> bool:
     # Each question using a term of the passage that the other lacks marks a contrast: buy, sell.
     contrasts = key.terms - stored.terms and stored.terms - key.terms
     return not contrasts and stored.gist.likeness(key.gist) >= ALIKE
-
-
-def _terms_of(passages: Iterable[Passage]) -> frozenset[int]:
-    return terms("\n".join(passage.titled_text for passage in passages))

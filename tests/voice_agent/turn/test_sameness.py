@@ -33,7 +33,7 @@ def answer(key, text="It is in the app."):
     [
         ("How do I change my PIN?", "How can I get my PIN changed?"),
         ("What is the minimum down payment on an FHA loan?", "What's the lowest down payment for FHA loans?"),
-        ("I lost my card, what do I do?", "What should I do about a lost card?"),
+        ("What do I do if my card is lost?", "What should I do about a lost card?"),
     ],
 )
 def test_a_rewording_is_the_same_question(key, first, second):
@@ -68,7 +68,12 @@ def test_a_yes_serves_only_its_own_wording(key):
 
 @pytest.mark.parametrize(
     "question",
-    ["My name is Jane Doe. What is the fee?", "I owe $4,200, what is the fee?", "I am ill. What is the fee?"],
+    [
+        "My name is Jane Doe. What is the fee?",
+        "I owe $4,200, what is the fee?",
+        "I am ill. What is the fee?",
+        "I lost my card.",
+    ],
 )
 def test_a_callers_details_give_no_key(key, question):
     assert key(question) is None
