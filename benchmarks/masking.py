@@ -29,7 +29,7 @@ from telemetry.privacy import Privacy
 from telemetry.settings import TelemetrySettings
 from telemetry.turn import Turn
 
-REPEATS = {"tune": 2, "report": 5}
+REPEATS = {"tune": 2, "report": 3}
 ALIKE = 0.7
 """The likeness at which a word gives another away, as "Rost" does "Rose"."""
 MOST_QUESTIONS = 500

@@ -28,6 +28,7 @@ _FINDERS: tuple[Finder, ...] = (
     credentials.find_passwords,
     contacts.find_garbled_emails,
     numbers.find_machine_ids,
+    numbers.find_spelt_codes,
     dates.find_announced_dates,
     dates.find_full_dates,
     contacts.find_addresses,

@@ -7,18 +7,19 @@ from telemetry.masking.details import FLAGS, WORD, Context, Detail, before
 from telemetry.masking.number_words import NUMBER_WORD
 
 _ENDING = r"(?:com|org|net|edu|gov|mil|io|co|uk|ca|de|info|biz|ai|tech|dev|app|example)"
-_JOIN = r"(?:,?\ (?:dot|underscore|dash|hyphen|plus)\ )"
+_BRACKETED_AT, _BRACKETED_DOT = (rf"\ ?[(\[]{word}[)\]]\ ?" for word in ("at", "dot"))
+_JOIN = rf"(?:,?\ (?:dot|underscore|dash|hyphen|plus)\ |{_BRACKETED_DOT})"
 _SPELT = r"(?:[a-z0-9],?\ ){0,30}"
 _DIGITS = rf"(?:,?\ (?:\d{{1,6}}|{NUMBER_WORD})){{0,6}}"
 _MAIL_HOST = r"(?:g\ ?mail|yahoo|outlook|hotmail|icloud|aol|proton|comcast)"
 _USER = rf"""(?<![\w.+%'-]) {_SPELT} (?P<user>[\w.+%'-]{{1,64}}+)
     (?:(?:{_JOIN}|\ \.)[\w-]{{1,30}}+){{0,4}} {_DIGITS}"""
 _HOST = rf"""{_SPELT} [\w-]{{1,63}}+ (?:\ \w{{1,20}}+)?? (?:(?:\.|{_JOIN})[\w-]{{1,30}}+){{0,4}}
-    (?:\.|,?\ dot\ |(?:\.\ |\ \.)(?={_ENDING}\b))[^\W\d]{{2,24}}\b | {_MAIL_HOST}\b"""
+    (?:\.|,?\ dot\ |{_BRACKETED_DOT}|(?:\.\ |\ \.)(?={_ENDING}\b))[^\W\d]{{2,24}}\b | {_MAIL_HOST}\b"""
 _EMAIL = re.compile(
-    rf"{_USER} (?:(?P<sign>\ ?(?:@|%40)\ ?)|[,.]?\ (?:at|[(\[]at[)\]])\ ) (?P<host>{_HOST})", FLAGS
+    rf"{_USER} (?:(?P<sign>\ ?(?:@|%40)\ ?|{_BRACKETED_AT})|[,.]?\ at\ ) (?P<host>{_HOST})", FLAGS
 )
-_MAIL_HINT = re.compile(rf"@|%40|\ dot\ |[a-z]\.[a-z]|\.\ ?{_ENDING}\b|{_MAIL_HOST}", FLAGS)
+_MAIL_HINT = re.compile(rf"@|%40|\bdot\b|[a-z]\.[a-z]|\.\ ?{_ENDING}\b|{_MAIL_HOST}", FLAGS)
 # A recogniser often runs the "at" into its neighbours, which leaves what looks like a site.
 _SITE = re.compile(
     rf"(?<![\w.+%'/-])[\w.+%'@-]{{1,100}}(?:\.|\ dot\ ){_ENDING}\b(?!/)|\b[\w.]{{1,64}}+@[\w.-]++", FLAGS

@@ -27,6 +27,7 @@ _ANNOUNCED = re.compile(
     FLAGS,
 )
 _REPLY = re.compile(rf"(?:(?:sure|yes|yeah|okay|um|uh|it's|it\ is)[ ,.]{{1,2}}){{0,3}}{_VALUE}[.!]?$", FLAGS)
+_PHRASE = re.compile(rf"(?:{_SECRET}\ ?[:=]|\bpass\ ?phrase\ is)\ (?P<value>\w++(?:\ \w++){{1,7}})", FLAGS)
 _STATE = re.compile(
     r"\w+(?:ed|ing)|wrong|right|(?:in)?(?:correct|valid)|lost|stolen|reset|gone|fine|it|no|what", FLAGS
 )
@@ -45,6 +46,8 @@ def find_passwords(text: str, context: Context) -> Iterator[Detail]:
         and not _STATE.fullmatch(reply["value"])
     ):
         yield Detail(*reply.span("value"), "PASSWORD", announced=True)
+    for match in _PHRASE.finditer(text) if context.strict else ():
+        yield Detail(*match.span("value"), "MASKED")
     for match in _ANNOUNCED.finditer(text):
         if _is_password(match, context):
             yield Detail(*match.span("value"), "PASSWORD", announced=True)

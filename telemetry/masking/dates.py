@@ -22,6 +22,7 @@ _FULL_DATE = re.compile(
     rf"""\b(?<!\d[-/.])(?:
         (?:{_MONTH}\.?[ /-]?(?:the\ )?{_DAY} | {_DAY}[ /-]?(?:of\ )?{_MONTH})
             [,.]?[ /-]?(?:of\ |in\ )?(?P<year>{_YEAR})
+        | (?P<leading>19\d\d|nineteen[ -]{BELOW_100}),?\ {_MONTH}\ (?:the\ )?{_DAY}(?!,?\ \d)
         | [0-3]?\d(?P<gap>[/.-])[0-3]?\d(?P=gap)(?P<last>(?:19|20)?\d\d)(?!\w|[-/.]\d)
         | (?P<first>(?:19|20)\d\d)[/.-][01]?\d[/.-][0-3]?\d(?![-/.]?\d) )""",
     FLAGS,
@@ -73,9 +74,8 @@ def _could_be_expiry(words: str) -> bool:
 def find_full_dates(text: str, context: Context) -> Iterator[Detail]:
     """With nothing to announce it, a full date is private when an adult could have been born on it."""
     for match in _FULL_DATE.finditer(text):
-        is_birth = (
-            _YOUNGEST_CALLER <= _years_ago(match["year"] or match["last"] or match["first"]) < _OLDEST_CALLER
-        )
+        year = match["year"] or match["leading"] or match["last"] or match["first"]
+        is_birth = _YOUNGEST_CALLER <= _years_ago(year) < _OLDEST_CALLER
         is_public = _OF_A_RULE.search(before(text, match.start(), 20)) or context.public.holds(match[0])
         yield Detail(*match.span(), "DOB" if is_birth and not is_public else HARMLESS)
 

@@ -33,12 +33,13 @@ _ANNOUNCING = re.compile(
     FLAGS,
 )
 _INTRODUCING = re.compile(
-    r"""\b(?: this\ is | i'?m | i\ am | it'?s | call\ me | named | called | under | miss
+    r"""\b(?: this\ is | i'?m | i\ am | it'?s | call\ me | named | called | under | miss | ask(?:ed)?\ for
     | (?:spoke|talked|speak|talk)\ (?:to|with) | wife | husband | spouse | partner | son | daughter | mother
     | father | mom | dad | brother | sister | friend | fianc\w+ | landlord | realtor | agent | officer
     | lawyer | attorney | (?:co-?)?(?:borrower|signer) )(?:\ is)?,?\ $""",
     FLAGS,
 )
+_ANNOUNCED_AFTER = re.compile(r",?\ (?:is|that's)\ my\ (?:\w+\ )?(?:sur)?name\b", FLAGS)
 _BESIDE_A_DETAIL = re.compile(r"[,.]? ?\0")
 _ASKED = re.compile(r"\b(?:name|surname|who\ am\ I|who(?:'s|\ is)\ (?:this|calling))\b", FLAGS)
 _LEAD_IN = re.compile(r"(?:(?:sure|yes|yeah|okay|um|uh|hi|it's|it\ is|this\ is|i'm)[ ,.]{1,2}){0,3}", FLAGS)
@@ -64,6 +65,9 @@ def find_announced_names(text: str, context: Context) -> Iterator[Detail]:
         return
     words = list(WORD.finditer(text))
     for n, word in enumerate(words):
+        is_named_after = _ANNOUNCED_AFTER.match(text, word.end()) and not _NOT_A_NAME.fullmatch(word[0])
+        if context.strict and is_named_after:
+            yield Detail(*word.span(), "NAME", announced=True)
         if not (
             _ANNOUNCING.search(before(text, word.start(), 40)) or (asked and asked.end() == word.start())
         ):

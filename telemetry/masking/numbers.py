@@ -72,7 +72,15 @@ _PLAIN_FIGURE = re.compile(
     FLAGS,
 )
 _SPOKEN_FIGURE = re.compile(rf"{_BELOW_1000}|(?:nineteen|twenty)[ -](?:oh\ (?:{ONES})|{BELOW_100})", FLAGS)
-_CODE = re.compile(r"(?<![^\W_])(?=[^\W_]{5})(?:[^\W\d_]++\d\d|\d*+[^\W\d_]++\d++[^\W\d_]|\d++[^\W\d_x]++\d)")
+_CODE = re.compile(
+    r"""(?<![^\W_])(?=[^\W_]{5})
+    (?: [^\W\d_]++\d\d | [^\W\d_]{5,}+\d | \d*+[^\W\d_]++\d++[^\W\d_] | \d++[^\W\d_x]++\d )""",
+    re.VERBOSE,
+)
+_SPELLING = re.compile(r"\b([a-z])\ (?:as\ in|for)\ \1[a-z]++", FLAGS)
+_SPELT_OUT = re.compile(
+    rf"\b(?:[a-z]\ (?:as\ in|for)\ [a-z]++|[a-z]\b(?!')|\d++|{NUMBER_WORD})(?:[,.-]?\ |-)?", FLAGS
+)
 _LETTERS = re.compile(r"\b(?:[A-Z]{3}|[A-Za-z]{1,2})-$")
 _REFERENCE = re.compile(
     r"\b(?:section|form|schedule|letter|part|chapter|pages?|lines?|cfr|rule|title)\ $", FLAGS
@@ -98,6 +106,20 @@ def is_amount(run: re.Match[str]) -> bool:
 def find_machine_ids(text: str, context: Context) -> Iterator[Detail]:
     if not context.strict:
         yield from (Detail(*match.span(), HARMLESS) for match in _MACHINE.finditer(text))
+
+
+def find_spelt_codes(text: str, context: Context) -> Iterator[Detail]:
+    """Such as "B as in boy, 7, 7, K", with every letter and digit around the one that is spelt."""
+    if not context.strict or not _SPELLING.search(text):
+        return
+    runs: list[list[re.Match[str]]] = []
+    for piece in _SPELT_OUT.finditer(text):
+        if not runs or runs[-1][-1].end() < piece.start():
+            runs.append([])
+        runs[-1].append(piece)
+    for run in runs:
+        if len(run) > 1 and any(_SPELLING.match(piece[0]) for piece in run):
+            yield Detail(run[0].start(), run[-1].start() + len(run[-1][0].rstrip(",.- ")), "MASKED")
 
 
 def find_numbers(text: str, context: Context) -> Iterator[Detail]:
@@ -156,7 +178,8 @@ def _is_private(run: re.Match[str], digits: str, context: Context) -> bool:
 def _is_phone_shaped(pieces: list[str]) -> bool:
     """Such as "555 2000" or "4100 2000 3000 1999", whose groups each look harmless."""
     widths = [len(piece) for piece in pieces if piece.isdecimal()]
-    return widths in ([3, 4], [4, 4, 4, 4])
+    are_years = all(re.fullmatch(_YEAR, piece) for piece in pieces)
+    return widths in ([3, 4], [4, 4, 4, 4]) or (widths == [4, 4] and not are_years)
 
 
 def _is_list(run: str, pieces: list[str]) -> bool:
