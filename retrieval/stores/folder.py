@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import TYPE_CHECKING
 from uuid import uuid4
 
@@ -33,6 +33,7 @@ REPLACE_TRIES = 50
 BLOCK = 1 << 18
 # Edge writes through memory maps, where a full disk is a crash instead of an error.
 SPARE_BYTES = 64 << 20
+BYTES_A_PASSAGE = 4096
 
 
 def _copy_sparse(source: str, target: str) -> None:
@@ -102,6 +103,14 @@ def _require_space(folder: Path, more: int = 0) -> None:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
+def _temporary_folders() -> list[Path]:
+    """The system's own, if it can be written to, and Linux's folder in memory."""
+    folders = [Path("/dev/shm")]
+    with suppress(FileNotFoundError):
+        folders.append(Path(gettempdir()))
+    return [folder for folder in folders if os.access(folder, os.W_OK)]
+
+
 def _sync(path: Path) -> None:
     with path.open("rb+") as file:
         os.fsync(file.fileno())
@@ -142,7 +151,7 @@ class FolderDraft:
 
     def finish(self) -> None:
         shard = self._store.client
-        _require_space(self._folder, more=shard.info().points_count * 4096)
+        _require_space(self._folder, more=shard.info().points_count * BYTES_A_PASSAGE)
         shard.optimize()
         shard.flush()
         shard.close()
@@ -207,13 +216,12 @@ class FolderShelf:
 
         if not catalog.store:
             return Snapshot(catalog)
-        self._readers.mkdir(exist_ok=True)
-        copy = self._readers / uuid4().hex
+        copy = self._place_for_copy(catalog)
         lock = FileLock(f"{copy}.lock", thread_local=False)
         lock.acquire()
-        self._sweep_readers()
         try:
-            shard = _load_copy(self._shards / catalog.store, copy)
+            copy.mkdir(mode=0o700)  # Other users may share a temporary folder.
+            shard = _load_copy(self._shards / catalog.store, copy / "shard")
         except BaseException:
             _discard(copy, lock)
             raise
@@ -221,11 +229,23 @@ class FolderShelf:
         weakref.finalize(snapshot, _discard, copy, lock, shard)
         return snapshot
 
+    def _place_for_copy(self, catalog: Catalog) -> Path:
+        """Beside the index, unless its disk is full and temporary files have more room."""
+        self._sweep_readers()
+        needed = SPARE_BYTES + BYTES_A_PASSAGE * sum(record.passages for record in catalog.sources.values())
+        if shutil.disk_usage(self._root).free < needed:
+            roomiest = max([self._root, *_temporary_folders()], key=lambda disk: shutil.disk_usage(disk).free)
+            if roomiest != self._root:
+                return roomiest / f"voice-rag-{uuid4().hex}"
+        self._readers.mkdir(exist_ok=True)
+        return self._readers / uuid4().hex
+
     def _sweep_readers(self) -> None:
         """A copy whose lock is free belonged to a process that was killed."""
-        for copy in self._readers.iterdir():
-            if copy.is_dir() and try_lock(lock := FileLock(f"{copy}.lock")):
-                _discard(copy, lock)
+        for copy in self._readers.glob("*/"):
+            with suppress(OSError):  # A full disk has no room for a new lock file.
+                if try_lock(lock := FileLock(f"{copy}.lock")):
+                    _discard(copy, lock)
 
     def locked(self, on_wait: Callable[[], None]) -> AbstractContextManager[None]:
         return file_locked(self._root / "ingest.lock", on_wait)

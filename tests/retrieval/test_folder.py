@@ -3,6 +3,8 @@
 import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -74,6 +76,17 @@ async def test_a_full_disk_is_named_and_loses_nothing(settings, opened, monkeypa
         with pytest.raises(RetrievalError, match="No space left"):
             index(settings, one("New."))
     assert await texts(opened(settings)) == ["Old."]
+
+
+async def test_on_a_full_disk_the_index_is_searched_from_another(settings, tmp_path, monkeypatch):
+    usage = shutil.disk_usage(tmp_path)
+    (spare := tmp_path / "spare").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(spare))
+    monkeypatch.setattr(shutil, "disk_usage", lambda disk: usage._replace(free=10**9 if disk == spare else 0))
+    with closing(Library.open(settings)) as library:
+        assert await texts(library) == ["Old."]
+        assert any(spare.iterdir()) and not (settings.home / "index" / "readers").exists()
+    assert not any(spare.iterdir())
 
 
 def test_an_ingest_that_changes_nothing_loads_nothing_heavy(settings):
