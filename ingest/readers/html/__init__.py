@@ -1,6 +1,6 @@
 """HTML: a page's own content, without its menus, scripts and hidden parts.
 
-trafilatura was tried in its place. It keeps prices that a style strikes out, and drops an accordion's
+trafilatura was tried in its place. It keeps struck-out prices, reads "$25¹" as $251, and drops an accordion's
 questions, contact boxes and the names that span a table's rows.
 """
 
