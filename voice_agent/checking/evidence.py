@@ -64,6 +64,10 @@ class Statement:
     is_callers: bool = False
     """Whether the caller said it. It then shares the question's words without bearing on the answer."""
 
+    @property
+    def passage_id(self) -> str | None:
+        return self.passage.id if self.passage else None
+
 
 def _sentences(text: str) -> Iterator[str]:
     for line in filter(None, (" ".join(line.split()) for line in text.splitlines())):
@@ -125,7 +129,7 @@ class Statements:
         self.words: Stems = frozenset(self._holders)
         self._words_of_passage: dict[str | None, set[int | str]] = defaultdict(set)
         for each in statements:
-            self._words_of_passage[each.passage and each.passage.id] |= each.words | each.context
+            self._words_of_passage[each.passage_id] |= each.words | each.context
 
     def weight(self, words: Iterable[int | str]) -> float:
         return sum(math.log(1 + (len(self.all) + 1) / (self._holders[word] + 1)) for word in words)
@@ -137,7 +141,7 @@ class Statements:
 
     def topicality(self, statement: Statement, question: Stems) -> float:
         """How much of the question the statement's passage holds."""
-        return self.weight(question & self._words_of_passage[statement.passage and statement.passage.id])
+        return self.weight(question & self._words_of_passage[statement.passage_id])
 
     def ranked(self, claim: Stems, question: Stems) -> list[Statement]:
         """Those that share a word with the claim or the question, the nearest first."""

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import pairwise
 
 from voice_agent.english.figures import UNITS, Figure, code_parts, month_number, read_figures, tidied
 from voice_agent.english.lexicon import FUNCTION_WORDS, MONTH, MONTHS, WEEKDAYS
@@ -92,14 +91,21 @@ def _weekdays(text: str) -> Iterator[str]:
         yield from (WEEKDAYS * 2)[start : start + (short.index(last or first) - start) % 7 + 1]
 
 
-def _elided(text: str, figures: list[Figure]) -> Iterator[Figure]:
-    """Numbers whose unit is left unsaid, as the second one of "five days at home or fifteen abroad"."""
-    for earlier, later in pairwise(figures):
-        has_no_unit = later.unit in ("bare", "label", "count") and not later.text.endswith("s")
-        if earlier.unit in UNITS and has_no_unit:
-            between = text[earlier.start + len(earlier.text) : later.start]
-            if re.fullmatch(r"[^.;\n]{0,80} (?:or|and|in) ", between):
-                yield replace(later, unit=earlier.unit, detail=earlier.detail)
+def with_elided_units(text: str, figures: list[Figure]) -> list[Figure]:
+    """`figures` with the units that a list leaves unsaid: "five days at home, nine in Europe"."""
+    completed = figures[:1]
+    for figure in figures[1:]:
+        earlier = completed[-1]
+        is_year = re.fullmatch(r"\d{4}", figure.text)
+        has_no_unit = figure.unit in ("bare", "label", "count") and not (is_year or figure.text.endswith("s"))
+        between = text[earlier.start + len(earlier.text) : figure.start]
+        is_listed = re.fullmatch(r"[^.;\n]{0,80}(?:,| or| and| in) ", between) and not _is_pronoun(figure)
+        # Money and percentages keep their signs, so "5% down and 620" has no second percentage.
+        is_elided = has_no_unit and is_listed and earlier.unit in UNITS and earlier.text[-1].isalpha()
+        completed.append(
+            replace(figure, unit=earlier.unit, detail=earlier.detail, casual=False) if is_elided else figure
+        )
+    return completed
 
 
 class Support:
@@ -121,7 +127,7 @@ class Support:
             self._add(figure)
         for figure in read_figures(implied):
             self._details[in_base_unit(figure.value, figure.unit)].add("")
-        for figure in _elided(tidied(text), self._figures):
+        for figure in with_elided_units(tidied(text), self._figures):
             self._details[in_base_unit(figure.value, figure.unit)].add(figure.detail)
         for day in _weekdays(f"{folded} {implied.casefold()}"):
             self._details[day, "weekday"].add("")

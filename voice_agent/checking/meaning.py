@@ -18,7 +18,7 @@ from voice_agent.english.sentence_parts import as_sentence, unframed
 from voice_agent.english.speech_acts import promises
 
 # The model's chances, and shares of a claim's words. Set on the tuning half of benchmarks.meaning_check.
-UNLIKELY, LIKELY, _PROBABLE, _SURE = 0.1, 0.5, 0.6, 0.9
+UNLIKELY, LIKELY, _PROBABLE, _CLEAR, _SURE = 0.1, 0.5, 0.6, 0.8, 0.9
 _SOME_WORDS, _HALF_THE_WORDS, _MOST_WORDS, _NEARLY_ALL_WORDS = 0.3, 0.5, 0.6, 0.9
 _MOST_CLAUSES = 4
 _DISTINCTIVE_WORDS, _CLOSELY = 5, 0.7
@@ -81,7 +81,7 @@ class Meaning:
         words = stems(claim)
         ranked = self._statements.ranked(words, self._question)
         quoted = next((each for each in ranked if words <= each.words and _quotes(claim, each)), None)
-        return quoted and Verdict("claim", evidence=quoted.text, passage=quoted.passage)
+        return Verdict("claim", evidence=quoted.text, passage=quoted.passage) if quoted else None
 
     def _as_rewording(self, claim: str) -> Verdict | None:
         """A claim that follows one statement closely needs no longer premise than that."""
@@ -109,10 +109,15 @@ class Meaning:
             )
             if all(not each.objection and each.score >= LIKELY for each in verdicts):
                 return replace(verdict, objection="", score=LIKELY)
-        is_settled = verdict.score >= _SURE or _share(words, self._known) >= _MOST_WORDS
+        is_long = len(words) >= LONG_CLAIM_WORDS
+        is_plausible = (is_long or verdict.score >= _PROBABLE) and _share(words, self._known) >= _MOST_WORDS
+        is_settled = is_plausible or verdict.score >= _SURE
         if is_settled and not verdict.objection:
             return verdict
-        return self._judge_whole(self._models.careful, claim)
+        second = self._judge_whole(self._models.careful, claim)
+        # It takes more than a doubt to overrule a contradiction.
+        stands = verdict.objection == _CONTRADICTED and not is_long and second.score < _CLEAR
+        return verdict if stands and not second.objection else second
 
     def judge_sum(self, claim: str) -> Verdict:
         """A claim whose sum was recomputed. The models cannot do sums, so they read its other clauses."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from voice_agent.checking.evidence import Statement, Statements, Stems, stems
-from voice_agent.checking.figures import in_base_unit
+from voice_agent.checking.figures import in_base_unit, with_elided_units
 from voice_agent.english.figures import Figure, read_figures, tidied
 from voice_agent.english.polarity import BOUND_WORDS, Bound, bound_between, is_negated
 
@@ -16,6 +16,7 @@ from voice_agent.english.polarity import BOUND_WORDS, Bound, bound_between, is_n
 _QUESTION_SHARE = 0.6
 _OWN_WORDS_COUNT = 2.0
 _MARGIN = 1.0
+_WORD_IN_HEADING = 0.9
 _MOST_OF_A_CLAIM = 0.5
 _WORDS_OF_A_NAME = 2
 
@@ -26,6 +27,7 @@ _GIVES = (
 _ABOUT_THE_CALLER = r"(?i)\b(?:your|if|since|because)\b"
 _BOUND_WORDS = stems(BOUND_WORDS)
 _CLAUSE_START = re.compile(r"[;,] | and | but ")
+_NEW_SUBJECT = re.compile(r", (?:and|but|so) (?=(?:you|we|they|there)\b)")
 _CLAUSE_BREAK = re.compile(r"[;,] | (?:and|or|but|while|whereas|with|against|versus|than|not) ")
 
 
@@ -72,7 +74,7 @@ def _is_quantity(figure: Figure) -> bool:
 @lru_cache(maxsize=4096)
 def slots_in(sentence: str) -> tuple[Slot, ...]:
     text = tidied(sentence)
-    figures = list(filter(_is_quantity, read_figures(text)))
+    figures = list(filter(_is_quantity, with_elided_units(text, read_figures(text))))
     return tuple(slot for kind in dict.fromkeys(map(_kind, figures)) for slot in _slots(text, figures, kind))
 
 
@@ -111,18 +113,24 @@ class Placement:
         self._slots = [(slot, each) for each in statements.all for slot in slots_in(each.text)]
 
     def _fit(self, said: Slot, slot: Slot, statement: Statement) -> float:
-        weight, held = self._statements.weight, slot.words | statement.context
-        asked = weight((self._question - said.words) & held) + self._statements.topicality(
-            statement, self._question
-        )
-        return weight(said.words & held) + _QUESTION_SHARE * asked / 2
+        def held(words: Stems) -> float:
+            in_heading = (words & statement.context) - slot.words
+            return weight(words & slot.words) + _WORD_IN_HEADING * weight(in_heading)
 
-    def fault(self, claim: str, results: Set[str], callers: Set[str]) -> Misplaced | None:
+        weight = self._statements.weight
+        asked = held(self._question - said.words) + self._statements.topicality(statement, self._question)
+        return held(said.words) + _QUESTION_SHARE * asked / 2
+
+    def fault(self, claim: str, results: Set[str], callers: Set[str], spoken: str) -> Misplaced | None:
         """The first figure of `claim` that the evidence puts otherwise.
 
         `results` are those of sums. One of the `callers` own is wrong only where it is given as the fact.
+        `spoken` is the reply so far.
         """
-        said_slots = slots_in(claim)
+        # "It comes within 30 days, and you can appeal": the appeal says nothing of the 30 days.
+        first, *rest = _NEW_SUBJECT.split(claim)
+        said_slots = slots_in(", and ".join([first, *filter(slots_in, rest)]))
+        earlier = slots_in(spoken)
         for said in said_slots:
             if said.figure.text in results or (said.figure.text in callers and not said.is_the_point):
                 continue
@@ -139,7 +147,8 @@ class Placement:
             if rival and (
                 self._covers(said, *rival)
                 if is_echo
-                else own and self._fits_better(said, said_slots, own, rival)
+                else own
+                and self._fits_better(said, (*said_slots, *filter(rival[0].states, earlier)), own, rival)
             ):
                 return Misplaced(
                     said.figure.text, f"the evidence gives {rival[0].figure.text} for this", rival[1]
@@ -160,7 +169,11 @@ class Placement:
         self, said: Slot, beside: tuple[Slot, ...], own: tuple[Slot, Statement], rival: tuple[Slot, Statement]
     ) -> bool:
         """Whether the claim's words single out the rival, and hardly any the figure's own place."""
-        own_words, rival_words = (slot.words | statement.context for slot, statement in (own, rival))
+        # A heading that both stand under, such as "Bankruptcy or foreclosure", must not hide a difference.
+        shared = own[1].context & rival[1].context
+        own_words, rival_words = (
+            slot.words | (statement.context - shared) for slot, statement in (own, rival)
+        )
         for_own, for_rival = own_words - rival_words, rival_words - own_words
         weight, topicality = self._statements.weight, self._statements.topicality
         # A number to call belongs to whoever the sentence names, whatever the question was.

@@ -1,9 +1,9 @@
 """The figures of one sentence: each is stated, in its right place, or the result of a sum."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 
 from voice_agent.checking.evidence import Statements, stems
 from voice_agent.checking.figures import Support
@@ -11,8 +11,9 @@ from voice_agent.checking.placement import Placement, slots_in
 from voice_agent.checking.recomputing import Amount, amounts_of, is_result, is_rounding_of
 from voice_agent.checking.sums import read_calculation
 from voice_agent.checking.verdict import Verdict
-from voice_agent.english.figures import Figure, read_figures
+from voice_agent.english.figures import Figure, read_figures, tidied
 from voice_agent.english.numerals import read_numerals
+from voice_agent.english.polarity import comparison_in
 from voice_agent.english.sentence_parts import EMERGENCY_NUMBER, Part
 
 _UNSTATED = "the evidence does not state this figure"
@@ -40,6 +41,17 @@ def _trusted(calculations: Sequence[str], sources: Sequence[str]) -> list[Decima
     return results
 
 
+def _comparisons(
+    sentence: str, figures: list[Figure], callers: list[Figure]
+) -> Iterator[tuple[Figure, bool]]:
+    """Each of the caller's figures that is compared, as in "640 is above 620", and whether that is so."""
+    for one, other in pairwise(figures):
+        bound = comparison_in(tidied(sentence)[one.start + len(one.text.split()[0]) : other.start])
+        match amounts_of([one, other]):
+            case [first, second] if bound and one in callers and first.unit == second.unit:
+                yield one, (first.value > second.value) == (bound == "floor")
+
+
 class Quantities:
     def __init__(
         self,
@@ -58,7 +70,10 @@ class Quantities:
     def judge(
         self, sentence: str, parts: list[Part], claim: str, spoken: Sequence[str]
     ) -> tuple[bool, Verdict | None]:
-        """Whether the sentence holds a right sum, and any objection. `spoken` is the reply before it."""
+        """Whether the sentence holds a right sum or comparison, and any objection.
+
+        `spoken` is the reply before it.
+        """
         if any(part.act == "emergency" for part in parts):
             sentence = re.sub(EMERGENCY_NUMBER, "", sentence)
         figures = read_figures(sentence)
@@ -71,18 +86,23 @@ class Quantities:
         if wrong := tuple(dict.fromkeys(each.text for each in unstated if each not in results)):
             return False, Verdict("claim", _UNSTATED, wrong, score=0.0)
         callers = [each for each in figures if any(amount in self._callers for amount in amounts_of([each]))]
-        fault = self._placement.fault(claim, {each.text for each in results}, {each.text for each in callers})
+        fault = self._placement.fault(
+            claim, {each.text for each in results}, {each.text for each in callers}, " ".join(spoken)
+        )
         if fault:
             statement = fault.statement
             return False, Verdict(
                 "claim", fault.objection, (fault.figure,), statement.text, 0.0, statement.passage
             )
-        return bool(results), None
+        comparisons = list(_comparisons(sentence, figures, callers))
+        if wrong := tuple(figure.text for figure, holds in comparisons if not holds):
+            return False, Verdict("claim", "this comparison is the wrong way round", wrong, score=0.0)
+        return bool(results or comparisons), None
 
     def _results(
         self, sentence: str, figures: list[Figure], unstated: list[Figure], spoken: Sequence[str]
     ) -> list[Figure]:
-        """The figures that are right results of sums. One that a passage happens to state may be among them."""
+        """The figures that are right results of sums, even those that a passage happens to state."""
         earlier = amounts_of(figure for line in spoken for figure in read_figures(line))
         results: list[Figure] = []
         for figure in sorted(figures, key=lambda each: each not in unstated):

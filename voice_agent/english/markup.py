@@ -8,7 +8,7 @@ import regex
 
 from voice_agent.english.lexicon import RUN_TOGETHER, word_set
 
-Match = regex.Match[str]
+type Match = regex.Match[str]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,10 @@ _LIMITS: dict[Bound, str] = {
     "ceiling": r"\b(?:at most|up to|within|as (?:much|high|long|many) as|(?:limited|capped) (?:to|at))"
     rf"{_FILL}$",
 }
+_COMPARED: dict[Bound, str] = {
+    "floor": rf"\b(?:is (?:\w+ )?(?:{_MORE} than|over|above)|exceeds|clears)(?: \S+){{0,4}}$",
+    "ceiling": rf"\b(?:is|falls) (?:\w+ )?(?:{_LESS} than|under|below|short of)(?: \S+){{0,4}}$",
+}
 _NOUNS: dict[Bound, str] = {
     "floor": r"\b(?:minimum|smallest|lowest|shortest)\b",
     "ceiling": r"\b(?:maximum|largest|highest|longest|biggest|cap)\b",
@@ -88,6 +92,14 @@ def bound_between(before: str, after: str) -> Bound | None:
         return _REVERSE[compared] if is_negated(" ".join(leading.split()[-7:])) else compared
     following = next((bound for bound, pattern in _AFTER.items() if re.match(pattern, trailing)), None)
     return _first_of(_LIMITS, leading) or following or _first_of(_NOUNS, leading)
+
+
+def comparison_in(between: str) -> Bound | None:
+    """What the second of two figures is to the first, given the words between: a floor after "is above"."""
+    words = " ".join(words_of(between))
+    if re.search(r"[,;]", between) or is_negated(between):
+        return None
+    return _first_of(_COMPARED, words)
 
 
 def opposed(claim: str, statement: str) -> tuple[str, str] | None:

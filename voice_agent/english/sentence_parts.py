@@ -150,7 +150,9 @@ def declines_language(sentence: str, earlier: str) -> bool:
 
 
 def as_sentence(clause: str) -> str:
-    text = re.sub(r"^[\s,;:—–-]*(?:(?:and|but|so|because|though|although) )?", "", clause).rstrip(" ,;")
+    text = re.sub(
+        r"^[\s,;:—–-]*(?:(?:and|but|so|because|since(?! \d)|though|although) )?", "", clause
+    ).rstrip(" ,;")
     return text[:1].upper() + text[1:] + "." * (text[-1:] not in ".!?:")
 
 

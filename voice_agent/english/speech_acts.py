@@ -64,7 +64,10 @@ _POLICY = (
 )
 
 _AGREES = r"(?:yes|yeah|yep|correct|exactly|that is (?:right|correct|true)|you are (?:right|correct))"
-_DENIES = r"(?:no|nope|not (?:yet|at all|quite|exactly|really)|(?:i am afraid|unfortunately|sadly) not)"
+_DENIES = (
+    r"(?:no|nope|not (?:yet|at all|quite|exactly|really|right now|at the moment)"
+    r"|(?:i am afraid|unfortunately|sadly) not)"
+)
 _ECHO = rf"(?:you|it|we|they|there|that) {_ADVERB}(?:{'|'.join(sorted(AUXILIARIES))})"
 
 _SOURCES = (
@@ -108,6 +111,7 @@ _DEEDS = (
     rf"i am {_ADVERB}(?!going to|{_TALKING})\w+ing\b",
     rf"(?:i will|i am going to|let me) {_ADVERB}(?!know|{_TALKING})\w+",
     rf"we (?:have {_ADVERB}(?!{_TALKING}){_DONE}|{_ADVERB}{_DONE} your?)\b",
+    rf"we will {_ADVERB}(?!{_TALKING})\w+ (?:care of )?(?:it|that|this)(?: out| for you| right away)*$",
     rf"you (?:are|have been) {_ADVERB}(?:all )?{_STATUS}\b|you {_ADVERB}qualify\b(?! (?:by|with)\b)",
     rf"(?:your|that|it|the) (?:\w+ ){{0,4}}(?:has|have|is) {_ADVERB}been {_ADVERB}{_DONE}\b",
     rf"your (?:\w+ ){{1,4}}(?:is|are) now {_DONE}\b",
@@ -133,8 +137,11 @@ _COURTESIES = (
     r"feel free to (?:ask|call|reach|let|tell)|here (?:is|are) (?:\w+ ){0,8}\w+$",
     r"(?:to|so i can) (?:help|check|look|find|answer|give you)\b(?: \w+){0,5}$",
     r"(?:hello|hi|hey|thanks|thank you|welcome (?:to|back)|good (?:morning|afternoon|evening))(?: \w+){1,3}$",
-    r"(?:that|it) depends(?: on (?:\w+ ){0,5}\w+)?$",
-    r"(?:there are|you (?:have|need)) (?:two|three|four|five|six) (?:\w+ )?(?:steps|things|options|ways)$",
+    r"(?:that|it) depends(?: on (?:\w+ ){0,12}\w+)?$",
+    rf"(?:that|this) is {_ADVERB}(?!pend|process|miss|ongo)\w{{3,}}ing$",
+    r"(?:there (?:are|(?:could|may) be)|you (?:have|need)) (?:two|three|four|five|six|a few|several"
+    r"|a couple of) (?:\w+ )?(?:steps|things|options|ways|reasons|causes|choices)"
+    r"(?: (?:to|for) \w+(?: \w+)?)?$",
 )
 
 # Sending a caller to someone who knows is no claim, so long as it gives no number or address.
@@ -148,6 +155,7 @@ _REFERRALS = (
     + _PURPOSE,
     rf"{_SOMEONE} (?:can|could|will|would|may|should) (?:be (?:able|happy|glad) to )?"
     rf"(?:help|assist|advise|tell|walk|explain|confirm|answer|give you more){_PURPOSE}",
+    rf"{_SOMEONE} (?:is|are|would be) the (?:best|right) (?:place|person|people|ones?) to \w+{_PURPOSE}",
 )
 
 

@@ -6,6 +6,7 @@ from num2words import num2words
 from voice_agent.checking.figures import Support, unsupported_figures
 
 FAITHFUL = [
+    ("It takes five days in Britain, nine in Europe and fifteen elsewhere.", "Allow 9 days, or 15 days."),
     ("The limit is $1,250,000.", "It is $1.25 million."),
     ("The limit is $1,250,000.", "It is one million two hundred fifty thousand dollars."),
     ("The limit is $1.2M.", "It is $1,200,000."),

@@ -41,6 +41,18 @@ def test_a_rewording_passes_and_its_wrong_twin_is_stopped(judge, question, faith
     assert judge(wrong, question, GUIDE).objection
 
 
+def test_a_figure_is_weighed_only_against_its_own_clause(judge):
+    reply = "You get your deposit back within 10 days, and you have to give notice before moving out."
+    assert judge(reply, "What happens when I leave?", GUIDE).objection == ""
+
+
+def test_once_the_question_is_answered_a_reply_may_go_on_to_another_figure(checker):
+    passages = [Passage("", "", None, "", GUIDE["Moving out"])]
+    check = checker.against(Grounds("How much notice must I give?", passages))
+    assert not check.judge("At least 14 days.").objection
+    assert not check.judge("Your money comes back within 10 days.").objection
+
+
 def test_a_verdict_gives_its_evidence_and_score(judge):
     passed = judge("We don't take cash.", "Do you take cash?", GUIDE)
     assert passed.passage.heading == "Payments" and passed.score > 0.5

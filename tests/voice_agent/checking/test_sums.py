@@ -113,6 +113,12 @@ def test_a_sum_is_recomputed(judge, question, sentence, right, wrong):
     assert judge(sentence.format(wrong), question, GUIDE).figures[0].startswith(wrong)
 
 
+def test_a_comparison_with_the_callers_figure_is_recomputed(judge):
+    question = "Is a deposit of 20% enough?"
+    assert judge("Your 20% is well above the 15% minimum.", question, GUIDE).objection == ""
+    assert judge("Your 20% is below the 15% minimum.", question, GUIDE).figures == ("20%",)
+
+
 def test_a_right_sum_excuses_nothing_that_is_added_to_it(judge):
     question = "What's the deposit on a $240,000 boat?"
     assert judge("That is $36,000, and we waive it for veterans.", question, GUIDE).objection

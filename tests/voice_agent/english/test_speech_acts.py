@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from voice_agent.english.polarity import bound_between, opposed
-from voice_agent.english.sentence_parts import about_the_speaker, affirmed, claim_in, parts_of
+from voice_agent.english.sentence_parts import about_the_speaker, affirmed, claim_in, parts_of, unframed
 
 FREE = [
     "Of course.",
@@ -21,6 +21,9 @@ FREE = [
     "To narrow it down, is this a purchase or a refinance?",
     "Just to confirm, you want the large unit?",
     "I'll need your order number to look that up.",
+    "That's alarming.",
+    "There could be a few reasons for that.",
+    "It depends on your income and how much you want to borrow.",
     "I don't know.",
     "I'm not sure about that one.",
     "I couldn't find anything about pet insurance.",
@@ -55,6 +58,7 @@ DEEDS = [
     "You're approved.",
     "Your card has been blocked.",
     "All done.",
+    "Don't worry, we'll take care of it.",
 ]
 
 
@@ -113,6 +117,18 @@ def test_a_statements_parts_are_the_whole_of_it(text):
 )
 def test_what_a_yes_would_state(question, statement):
     assert affirmed(question) == statement
+
+
+@pytest.mark.parametrize(
+    ("claim", "bare"),
+    [
+        ("Keep in mind that the fee is due today.", "The fee is due today."),
+        ("According to the documents, we accept checks at the moment.", "We accept checks."),
+        ("It is not true that the fee is waived.", "It is not true that the fee is waived."),
+    ],
+)
+def test_a_claim_is_read_without_its_frame(claim, bare):
+    assert unframed(claim) == bare
 
 
 def test_callers_are_believed_only_about_themselves():
