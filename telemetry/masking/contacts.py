@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
+from telemetry.masking.dates import MONTH
 from telemetry.masking.details import FLAGS, WORD, Context, Detail, before
 from telemetry.masking.number_words import NUMBER_WORD
 
@@ -32,11 +34,13 @@ _BEFORE_A_SITE = re.compile(
 
 _CLEAR_STREET = r"street|avenue|ave|boulevard|blvd|road|rd|lane|ln|terrace|parkway|pkwy|highway|hwy|crescent"
 STREET = rf"""{_CLEAR_STREET}|st|drive|dr|court|ct|place|pl|way|circle|cir|trail|trl|square|loop|ridge
-    |pike|plaza|close|row|alley|crossing|cove|run|path|point|heights|hill|gardens|grove|park|broadway"""
+    |pike|plaza|close|row|alley|crossing|cove|run|path|point|heights|hill|gardens|grove|park|broadway
+    |bend|bluff|brook|canyon|commons|creek|crest|estates|expressway|freeway|glen|harbou?r|haven|hollow|knoll
+    |landing|manor|meadows?|mews|orchard|ranch|shores?|springs|summit|turnpike|valley|village|vista|woods"""
 _NOT_IN_A_NAME = r"""(?:an?|the|my|your|our|this|that|to|of|on|in|at|for|from|and|or|is|are|by|as
     |which|any|no|i|it|more|other|different|best|same|down
     |years?|months?|weeks?|days?|hours?|minutes?|miles?|percent|dollars?)\b"""
-_NAME_WORD = rf"(?!{_NOT_IN_A_NAME})(?:[^\W\d_][\w'-]{{0,24}}+\.?|\d{{1,3}}(?:st|nd|rd|th)\b)"
+_NAME_WORD = rf"(?!{_NOT_IN_A_NAME})(?:[^\W\d_][\w'-]{{0,24}}+\.?|\d{{1,7}}(?:st|nd|rd|th)\b)"
 _HOUSE = rf"""(?<![\w$.,/-])(?:\d{{1,6}}(?:[-,./ ]\d{{1,4}}){{0,2}}[a-z]?
     | {NUMBER_WORD}(?:[ -](?:and\ )?(?:{NUMBER_WORD}|thousand)){{0,4}})"""
 _STREET_HINT = re.compile(rf"\b(?:{STREET}|box)\b", FLAGS)
@@ -46,6 +50,7 @@ _ADDRESS = re.compile(
     | \b(?P<box>(?:p\.?\ ?o\.?|post\ office)\ box\ \#?\d++)""",
     FLAGS,
 )
+_RUN_IN_HOUSE = re.compile(r"\b\d[\d-]*+[A-Z][a-z]++,? $")
 _ADDRESS_CUE = re.compile(r"\baddress\b|\bwhere\ do\ you\ live", FLAGS)
 _ANNOUNCED_ADDRESS = re.compile(
     rf"""\b(?:address(?:\ is|\ was|'s|:|\ to)
@@ -54,6 +59,10 @@ _ANNOUNCED_ADDRESS = re.compile(
     FLAGS,
 )
 _NUMBER_AND_NAME = re.compile(rf"{_HOUSE}[,.]?(?:\ {_NAME_WORD}){{1,3}}", FLAGS)
+_NUMBERED_PLACE = re.compile(
+    rf"(?<![\w$.,/-])\d{{2,5}}(?:[-,./]\d{{1,4}})?[-, ]?\ ?(?P<name>{_NAME_WORD}(?:\ {_NAME_WORD}){{0,2}})",
+    FLAGS,
+)
 _UNIT = re.compile(
     rf"""\.?,?\ (?:(?:north|south)?(?:east|west)|north|south|[ns][ew])\b
     | [.,]{{0,2}}\ (?:(?:apartment|apt|unit|suite|ste|flat|floor|number)\b\.?,?\ ?\#?|\#)
@@ -68,6 +77,7 @@ _LONE_PART = re.compile(
     r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] \d[A-Z]\d\b"
 )
 _MOST_TOWN_WORDS = 4
+_SHORTEST_PLACE = 3
 
 
 def find_emails(text: str, context: Context) -> Iterator[Detail]:
@@ -109,6 +119,8 @@ def find_addresses(text: str, context: Context) -> Iterator[Detail]:
     for match in _ADDRESS.finditer(text):
         start = _street_start(match, context)
         if start is not None and not context.public.holds(text[start : match.end()]):
+            run_in = _RUN_IN_HOUSE.search(before(text, start, 30))
+            start -= len(run_in[0]) if run_in else 0
             yield Detail(start, _address_end(text, match.end(), context), "ADDRESS")
 
 
@@ -128,6 +140,9 @@ def _street_start(match: re.Match[str], context: Context) -> int | None:
         )
     if not context.strict:
         return None
+    # A recogniser runs a house's number into the number before it, or into the street's name.
+    if is_clear and re.search(r"\d[-,. ]{0,2}$", before(match.string, match.start(), 3)):
+        return match.start()
     # A sentence's first word has a capital whatever it is.
     named = [word for word in named if match.start("name") + word.start() or len(words) == 1]
     if named and (street.istitle() or is_clear):
@@ -150,6 +165,27 @@ def find_announced_addresses(text: str, context: Context) -> Iterator[Detail]:
             start, _address_end(text, end - text.endswith(".", 0, end), context), "ADDRESS", announced=True
         )
     yield from (Detail(*match.span(), "ADDRESS") for match in _LONE_PART.finditer(text))
+
+
+def find_numbered_places(text: str, context: Context) -> Iterator[Detail]:
+    """A number before a proper name, as in "813 Camino Real", with nothing to announce it."""
+    for match in _NUMBERED_PLACE.finditer(text) if context.strict else ():
+        words = list(WORD.finditer(text, *match.span("name")))
+        if not words or not _names_a_place(words[0][0], context):
+            continue
+        is_lower_case = words[0][0].islower()
+        name = (
+            words[:2] if is_lower_case else [*takewhile(lambda word: word[0].istitle(), words)] or words[:1]
+        )
+        if not context.public.holds(text[match.start("name") : name[-1].end()]):
+            yield Detail(match.start(), _address_end(text, name[-1].end(), context), "ADDRESS")
+
+
+def _names_a_place(word: str, context: Context) -> bool:
+    if len(word) < _SHORTEST_PLACE or word.isupper() or re.fullmatch(MONTH, word, FLAGS):
+        return False
+    is_typo = context.names and word.islower() and context.names.is_misspelling(word)
+    return _is_proper(word, context) and not is_typo
 
 
 def _address_end(text: str, end: int, context: Context) -> int:

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from telemetry.masking.dates import MONTH
 from telemetry.masking.details import FLAGS, Context, Detail
 from telemetry.masking.number_words import NUMBER_WORD
+from telemetry.masking.numbers import REFERENCE
 
 _KEY = re.compile(
     r"""\b(?P<whole> sk[-_][\w-]{16,} | eyJ[\w-]{8,512}\.[\w-]{8,}\.[\w-]+ )
@@ -28,6 +30,7 @@ _ANNOUNCED = re.compile(
 )
 _REPLY = re.compile(rf"(?:(?:sure|yes|yeah|okay|um|uh|it's|it\ is)[ ,.]{{1,2}}){{0,3}}{_VALUE}[.!]?$", FLAGS)
 _PHRASE = re.compile(rf"(?:{_SECRET}\ ?[:=]|\bpass\ ?phrase\ is)\ (?P<value>\w++(?:\ \w++){{1,7}})", FLAGS)
+_WORD_AND_NUMBER = re.compile(r"(?<=[\w,] )(?P<word>[^\W\d_]{4,}+)[ -]\d{2,3}\b(?![-/:]|[.,]\d)")
 _STATE = re.compile(
     r"\w+(?:ed|ing)|wrong|right|(?:in)?(?:correct|valid)|lost|stolen|reset|gone|fine|it|no|what", FLAGS
 )
@@ -51,6 +54,18 @@ def find_passwords(text: str, context: Context) -> Iterator[Detail]:
     for match in _ANNOUNCED.finditer(text):
         if _is_password(match, context):
             yield Detail(*match.span("value"), "PASSWORD", announced=True)
+
+
+def find_worded_codes(text: str, context: Context) -> Iterator[Detail]:
+    """A recogniser writes the password Tulip77 as "Tulip 77"."""
+    if not context.strict:
+        return
+    is_of_a_secret = _SECRET_CUE.search(text) or context.asked_for(_SECRET_CUE)
+    for match in _WORD_AND_NUMBER.finditer(text):
+        word = match["word"]
+        is_plain = REFERENCE.search(f"{word} ") or re.fullmatch(MONTH, word, FLAGS) or _STATE.fullmatch(word)
+        if (is_of_a_secret or word.istitle()) and not is_plain and not context.public.holds(match[0]):
+            yield Detail(*match.span(), "PASSWORD" if is_of_a_secret else "MASKED")
 
 
 def _is_password(match: re.Match[str], context: Context) -> bool:

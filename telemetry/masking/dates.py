@@ -10,7 +10,7 @@ from telemetry.masking.number_words import BELOW_100, ORDINALS, TENS, digits_of
 _YOUNGEST_CALLER, _OLDEST_CALLER = 16, 120
 _FURTHEST_DUE_DATE_YEARS = 8
 
-_MONTH = (
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
@@ -20,20 +20,22 @@ _YEAR = rf"""(?:(?:19|20)\d\d | '?\d\d | (?:nineteen|twenty|two\ thousand(?:\ an
     | two\ thousand | (?=(?:{TENS})){BELOW_100})(?!\w|[-/:.,]\d)"""
 _FULL_DATE = re.compile(
     rf"""\b(?<!\d[-/.])(?:
-        (?:{_MONTH}\.?[ /-]?(?:the\ )?{_DAY} | {_DAY}[ /-]?(?:of\ )?{_MONTH})
+        (?:{MONTH}\.?[ /-]?(?:the\ )?{_DAY} | {_DAY}[ /-]?(?:of\ )?{MONTH})
             [,.]?[ /-]?(?:of\ |in\ )?(?P<year>{_YEAR})
-        | (?P<leading>19\d\d|nineteen[ -]{BELOW_100}),?\ {_MONTH}\ (?:the\ )?{_DAY}(?!,?\ \d)
+        | (?P<leading>19\d\d|nineteen[ -]{BELOW_100}),?\ {MONTH}\ (?:the\ )?{_DAY}(?!,?\ \d)
         | [0-3]?\d(?P<gap>[/.-])[0-3]?\d(?P=gap)(?P<last>(?:19|20)?\d\d)(?!\w|[-/.]\d)
         | (?P<first>(?:19|20)\d\d)[/.-][01]?\d[/.-][0-3]?\d(?![-/.]?\d) )""",
     FLAGS,
 )
-_PIECE = rf"(?:{_MONTH}|\d{{1,8}}+(?:st|nd|rd|th)?|{_SMALL}|(?:oh|thousand|hundred)\b)"
-_ANY_DATE = re.compile(rf"\b{_PIECE}(?:[\s,/.'-]{{0,3}}(?:(?:of|the|and|in)\ )?{_PIECE}){{0,9}}(?!\w)", FLAGS)
+_PIECE = rf"(?:{MONTH}|\d{{1,8}}+(?:st|nd|rd|th)?|{_SMALL}|(?:oh|thousand|hundred)\b)"
+_ANY_DATE = re.compile(
+    rf"\b{_PIECE}(?:[\s,/.'-]{{0,3}}(?:(?:of|the|and|in|to|for)\ )?{_PIECE}){{0,9}}(?!\w)", FLAGS
+)
 _BIRTH = r"\b(?:born|birth\ ?(?:day|date)|date[ _]of[ _]birth|dob|d\.o\.b)\b"
 _BIRTH_CUE = re.compile(_BIRTH, FLAGS)
 _BIRTH_AHEAD = re.compile(rf"{_BIRTH}(?:[^\w\0]{{1,4}}[a-z]{{1,12}}\b){{0,6}}\W{{0,4}}$", FLAGS)
 _BIRTH_AFTER = re.compile(rf"\W{{1,3}}(?:is|was|that's)\ (?:my|his|her|their|the)\ {_BIRTH}", FLAGS)
-_EXPIRY = r"\b(?:exp|expir\w{1,5}|(?:good|valid)\ (?:through|thru|until|till|to))\b"
+_EXPIRY = r"\b(?:exp|expir\w{1,5}|runs\ out|(?:good|valid)\ (?:through|thru|until|till|to))\b"
 _EXPIRY_CUE = re.compile(_EXPIRY, FLAGS)
 _EXPIRY_AHEAD = re.compile(
     rf"{_EXPIRY}(?:\W{{1,3}}(?:date|is|was|on|in|of|my|the|card)\b){{0,5}}\W{{0,3}}$", FLAGS
@@ -53,7 +55,7 @@ def find_announced_dates(text: str, context: Context) -> Iterator[Detail]:
         return
     for match in _ANY_DATE.finditer(text):
         ahead = before(text, match.start(), 100)
-        is_lone = re.fullmatch(rf"{_MONTH}|\d{{1,2}}|{_SMALL}", match[0], FLAGS)
+        is_lone = re.fullmatch(rf"{MONTH}|\d{{1,2}}|{_SMALL}", match[0], FLAGS)
         if is_lone or _UNIT_AFTER.match(text, match.end()):
             continue
         if not context.strict and context.public.holds(match[0]):
@@ -68,7 +70,7 @@ def find_announced_dates(text: str, context: Context) -> Iterator[Detail]:
 def _could_be_expiry(words: str) -> bool:
     """A card shows a month and a year. A full date or a year alone is some other deadline."""
     has_day = _FULL_DATE.fullmatch(words) and len(digits_of(words)) > len("2031")
-    return not (has_day or re.fullmatch(rf"20\d\d|{_MONTH}\ \d\d?(?:st|nd|rd|th)", words, FLAGS))
+    return not (has_day or re.fullmatch(rf"20\d\d|{MONTH}\ \d\d?(?:st|nd|rd|th)", words, FLAGS))
 
 
 def find_full_dates(text: str, context: Context) -> Iterator[Detail]:

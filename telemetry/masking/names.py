@@ -10,7 +10,7 @@ from telemetry.masking.name_model import Chances, NameModel
 # The least chance of being a name at which a word is masked.
 # Set by `python -m benchmarks.masking --split tune`.
 _CHANCE_IF_INTRODUCED, _CHANCE_IF_CAPITALISED, _CHANCE_IF_LOWER_CASE = 0.03, 0.2, 0.4
-_CHANCE_IF_LIKE_A_TYPO = 0.95
+_CHANCE_IF_LIKE_A_TYPO, _CHANCE_IF_PROMPTED = 0.95, 0.9
 # How much rarer a word's capitalised form may be, for it to be tried as a name beside or after another sign.
 _CASE_LEEWAY = 3.5
 _WORDS_A_WINDOW, _MOST_WINDOWS = 64, 6
@@ -40,8 +40,10 @@ _INTRODUCING = re.compile(
     FLAGS,
 )
 _ANNOUNCED_AFTER = re.compile(r",?\ (?:is|that's)\ my\ (?:\w+\ )?(?:sur)?name\b", FLAGS)
+_BEFORE_A_NOUN = re.compile(r"\b(?:an?|my|your|our)\ $", FLAGS)
 _BESIDE_A_DETAIL = re.compile(r"[,.]? ?\0")
 _ASKED = re.compile(r"\b(?:name|surname|who\ am\ I|who(?:'s|\ is)\ (?:this|calling))\b", FLAGS)
+_WHO = re.compile(r"\b(?:whom?|whose|name|surname)\b", FLAGS)
 _LEAD_IN = re.compile(r"(?:(?:sure|yes|yeah|okay|um|uh|hi|it's|it\ is|this\ is|i'm)[ ,.]{1,2}){0,3}", FLAGS)
 SPELT = re.compile(r"(?<![\w'.-])[^\W\d_](?:[-,. ]{1,2}(?:and )?[^\W\d_](?![\w'])){2,}+")
 _CAMEL_CASE = re.compile(r"[A-Z][a-z]{3,}(?:[A-Z][a-z]+)+|[A-Z]{2,}[a-z]{2,}")
@@ -106,12 +108,13 @@ def find_names(text: str, context: Context) -> Iterator[Detail]:
     """The model reads only stretches with a word that could be a name, so most questions never reach it."""
     if not context.strict:
         return
-    windows_read = 0
+    windows_read, is_asked_who = 0, context.asked_for(_WHO)
     for tokens in batched(_TOKEN.finditer(text), _WORDS_A_WINDOW, strict=False):
         suspects = _suspects(tokens, context)
         if suspects and context.names and not context.hurried and windows_read < _MOST_WINDOWS:
             windows_read += 1
-            suspects = _recognised(tokens, suspects, context.names)
+            recognised = _recognised(tokens, suspects, context.names)
+            suspects = recognised | suspects if is_asked_who else recognised
         yield from (Detail(*tokens[n].span(), "NAME") for n in sorted(suspects))
 
 
@@ -169,12 +172,25 @@ def _recognised(tokens: Sequence[re.Match[str]], suspects: set[int], model: Name
         tuple(_as_name(t[0]) if n in tried or n == 0 else t[0] for n, t in enumerate(tokens))
     )
     found = {n for n in suspects if _is_name(tokens[n], chances[n], model)}
+    missed = suspects - found
+    for n in sorted(missed):
+        if n + 1 in missed and _is_full_name(tokens[n][0], tokens[n + 1][0], model):
+            found |= {n, n + 1}
     # One word of a name gives the rest away: "Aaliyah Washington" is no place.
     for n in sorted(tried - found):
         is_surname = n - 1 in found and (model.is_usually_capitalised(tokens[n][0]) or tokens[n][0].istitle())
         if is_surname or ({n - 1, n + 1} & found and chances[n].person >= _CHANCE_IF_INTRODUCED):
             found.add(n)
     return found
+
+
+def _is_full_name(first: str, last: str, model: NameModel) -> bool:
+    """The model takes some people for firms, until it is shown their names where a person's would stand."""
+    rare = model.is_rare(first) + model.is_rare(last)
+    if not rare or (rare == 2 and first.islower()) or any(model.is_common(w.lower()) for w in (first, last)):
+        return False
+    chances = model.chances(("My", "friend", _as_name(first), _as_name(last), "called", "."))
+    return min(chance.person for chance in chances[2:4]) >= _CHANCE_IF_PROMPTED
 
 
 def _as_name(word: str) -> str:
@@ -185,6 +201,8 @@ def _is_name(word: re.Match[str], chances: Chances, model: NameModel) -> bool:
     if _is_introduced(word) and chances.person >= _CHANCE_IF_INTRODUCED:
         return True
     is_capitalised = word[0][0].isupper()
+    if not is_capitalised and _BEFORE_A_NOUN.search(before(word.string, word.start(), 6)):
+        return False
     least = _CHANCE_IF_CAPITALISED if is_capitalised else _CHANCE_IF_LOWER_CASE
     if is_capitalised and _BESIDE_A_DETAIL.match(word.string, word.end()) and model.is_rare(word[0]):
         return True

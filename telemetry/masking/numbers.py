@@ -45,7 +45,7 @@ _PREFIX = re.compile(r"(?:\+ ?\(?|\((?=$)|\b(?:[A-Z]{2,3}[-.]|[A-Za-z]{1,3}-|(?:
 
 _KINDS = {
     "SSN": r"social(?!\ security\b)|social\ security\ (?:number|no)|ssn|s\.s\.n|itin|tax(?:payer)?\ id",
-    "CARD": r"card\ (?:number|no)|cv[vc]2?|security\ (?:code|number)|on\ the\ back",
+    "CARD": r"card\ (?:number|no)|c[-. ]{0,2}v[-. ]{0,2}[vc]2?|security\ (?:code|number)|on\ the\ back",
     "PHONE": r"(?:tele|cell)?phone(?:\ number)?|cell|mobile|fax|(?:call|text|reach)\ me",
     "ACCOUNT": r"(?:account|acct|routing|loan|policy|member|case|claim)\ ?(?:number|num|no|id|\#)"
     r"|iban|pin|passcode",
@@ -56,7 +56,8 @@ _KINDS = {
 _CUES = "|".join(f"(?P<{kind}>{words})" for kind, words in _KINDS.items())
 _CUE = re.compile(rf"\b(?:{_CUES})(?![a-z])", FLAGS)
 _LINK = re.compile(
-    r"""(?: (?:[ ,][^.?!\d\0]{0,40})? (?:\b(?:is|are|was|were|be|reads|as|it's|that's)|'s) | \ (?:to|on|at) )?
+    r"""(?: (?:[ ,][^.?!\d\0]{0,40})? (?:\b(?:is|are|was|were|be|reads|says|shows|as|it's|that's)|'s)
+        | \ (?:to|on|at) )?
     (?:[\s,.:\#="'…(+$-]|\b(?:um+|uh+|er)\b){0,8}""",
     FLAGS,
 )
@@ -82,9 +83,10 @@ _SPELT_OUT = re.compile(
     rf"\b(?:[a-z]\ (?:as\ in|for)\ [a-z]++|[a-z]\b(?!')|\d++|{NUMBER_WORD})(?:[,.-]?\ |-)?", FLAGS
 )
 _LETTERS = re.compile(r"\b(?:[A-Z]{3}|[A-Za-z]{1,2})-$")
-_REFERENCE = re.compile(
-    r"\b(?:section|form|schedule|letter|part|chapter|pages?|lines?|cfr|rule|title)\ $", FLAGS
+REFERENCE = re.compile(
+    r"\b(?:section|form|schedule|letter|part|chapter|pages?|lines?|cfr|rule|title|error)\ $", FLAGS
 )
+_CLAUSE_END = re.compile(r"[.,?!]|$|\ (?:and|but)\b")
 _DETERMINER = re.compile(r"\b(?:an?|my|the|your|our)\ $", FLAGS)
 _OF_AN_ACCOUNT = re.compile(r"\ (?:card|account|visa|mastercard|checking|savings|loan|number|one)\b", FLAGS)
 
@@ -157,10 +159,12 @@ def _is_public(run: str, digits: str, context: Context) -> bool:
 
 
 def _is_private(run: re.Match[str], digits: str, context: Context) -> bool:
-    if len(digits) < (_FEWEST_CALLERS_DIGITS if context.strict else _FEWEST_OTHER_DIGITS):
-        return False
     ahead = before(run.string, run.start(), 12)
-    if _SPOKEN_FIGURE.fullmatch(run[0]) or (_REFERENCE.search(ahead) and len(digits) <= 8):
+    if len(digits) < (_FEWEST_CALLERS_DIGITS if context.strict else _FEWEST_OTHER_DIGITS):
+        # Such as a card's security code: three digits that are not round, and that count nothing.
+        is_bare = re.fullmatch(r"\d\d[1-9]", run[0]) and _CLAUSE_END.match(run.string, run.end())
+        return bool(context.strict and is_bare and not REFERENCE.search(ahead))
+    if _SPOKEN_FIGURE.fullmatch(run[0]) or (REFERENCE.search(ahead) and len(digits) <= 8):
         return False
     # Such as "my 1098": a short number that is used as a noun names a form.
     is_noun = _DETERMINER.search(ahead) and not _OF_AN_ACCOUNT.match(run.string, run.end())

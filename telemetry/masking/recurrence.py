@@ -44,8 +44,9 @@ class KnownDetails:
         with self._lock:
             for detail in details:
                 said = text[detail.start : detail.end]
+                fewest = _SHORTEST_PART - (detail.announced or detail.kind == "ADDRESS")
                 for digits in (digits_of(run[0]) for run in RUN.finditer(said)):
-                    if len(digits) >= _SHORTEST_PART - detail.announced and digits not in self._digits:
+                    if len(digits) >= fewest and digits not in self._digits:
                         self._digits[digits] = detail.kind
                         self.learned += 1
                 for word in _telling_words(said, detail.kind):
