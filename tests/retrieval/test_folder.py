@@ -89,6 +89,19 @@ async def test_on_a_full_disk_the_index_is_searched_from_another(settings, tmp_p
     assert not any(spare.iterdir())
 
 
+async def test_publishing_outlasts_a_reader_that_holds_the_catalog(settings, opened, monkeypatch):
+    replace, refusals = Path.replace, [PermissionError(), PermissionError()]
+
+    def refusing(draft, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    index(settings, one("New."))
+    assert not refusals and await texts(opened(settings)) == ["New."]
+
+
 def test_an_ingest_that_changes_nothing_loads_nothing_heavy(settings):
     with run(CHANGES_NOTHING, settings) as ingest:
         assert ingest.stdout.read() == "\n"
