@@ -16,7 +16,7 @@ Array = NDArray[Any]
 
 def _distance_buckets(buckets: int, longest: int) -> Array:
     """The signed distance between every two tokens: exact when near, and on a log scale when far."""
-    distance = np.arange(longest)[:, None] - np.arange(longest)
+    distance: Array = np.arange(longest)[:, None] - np.arange(longest)
     near = buckets // 2
     growth = np.log(np.maximum(np.abs(distance), near) / near) / np.log((longest - 1) / near)
     far = np.minimum(np.ceil(growth * (near - 1)) + near, buckets - 1)
