@@ -1,16 +1,11 @@
 """Whether one text follows from another, by a natural language inference model."""
 
-import shutil
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from retrieval.errors import RetrievalError
-from retrieval.model_cache import fetch, prepared
 from retrieval.models.transformer import load
-
-_DESCRIPTIONS = ["config.json", "tokenizer.json"]
 
 
 @dataclass(frozen=True)
@@ -21,23 +16,9 @@ class Inference:
     contradicted: float
 
 
-def _converted(name: str) -> str:
-    """The folder of a DeBERTa checkpoint's int8 graph. Any other model is loaded as the search's are."""
-
-    def build(target: Path) -> None:
-        from retrieval.models.deberta_graph import convert
-
-        source = fetch(name, [*_DESCRIPTIONS, "model.safetensors"])
-        convert(source, target / "model.onnx")
-        for each in _DESCRIPTIONS:
-            shutil.copyfile(source / each, target / each)
-
-    return str(prepared(f"{name[-100:]}-int8", build)) if "deberta" in name.casefold() else name
-
-
 class EntailmentModel:
     def __init__(self, name: str) -> None:
-        self._model = load(_converted(name))
+        self._model = load(name)
         labels = self._model.description("config.json").get("id2label", {})
         places = {label.casefold(): int(place) for place, label in labels.items()}
         if not {"entailment", "contradiction"} <= places.keys():
