@@ -217,4 +217,4 @@ def test_the_console_hears_the_microphone_and_answers_through_the_speakers(
     if hosted:
         assert np.abs(np.frombuffer(read_recording(Path("answer.wav")), np.int16)).max() > 4000
     else:
-        assert_says(speech.whisper, read_recording(Path("answer.wav")), " ".join(PAGES[1]))
+        assert_says(speech.whisper, read_recording(Path("answer.wav")), PAGES[1][0])

@@ -160,7 +160,7 @@ async function rate(id, positive) {
 function finish(message, action = "Try again") {
   meter.close();
   call = microphone = staff = null;
-  transcript.endCall({ keepsUnsent: Boolean(message) });
+  transcript.endCall({ keepsUnsent: message !== undefined });
   notify(message, action, retry);
   show("ready");
 }
