@@ -40,7 +40,7 @@ _THINKING_ALOUD = regex.compile(
 )
 _BREAK = regex.compile(
     rf"(?P<joined>{RUN_TOGETHER})"
-    r"|(?P<line>(?<=[\w%)*])[ \t]{0,4}(?=[\r\n]\s{0,9}[-*•#\dA-Z]))"
+    r"|(?P<line>(?<=[\w%)]\*{0,3})[ \t]{0,4}(?=[\r\n]\s{0,9}[-*•#\dA-Z]))"
     r"|(?P<item>(?<=^|\S)\s{0,9}(?<=^|\s)(?P<number>\d\d?)[.)](?= [A-Za-z*]))"
 )
 _CONTEXT = 8

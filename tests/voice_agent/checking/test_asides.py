@@ -82,6 +82,7 @@ def test_a_model_that_once_closed_unopened_reasoning_is_held_until_it_does_again
     ("reply", "mended"),
     [
         ("Let me check.The fee is $5.It's due.I know.", "Let me check. The fee is $5. It's due. I know."),
+        ("**Fees:**\n- **None**\nAsk us.", "**Fees:**\n- **None**.\nAsk us."),
         ("Is it FHA?VA loans differ.", "Is it FHA? VA loans differ."),
         ("You need:\n1. A W-2\n2. 5%\n- An ID", "You need:\n1. A W-2.\n2. 5%.\n- An ID"),
         ("You need: 1. A W-2 2. An ID 3) a pen", "You need: 1. A W-2. 2. An ID. 3) a pen"),
