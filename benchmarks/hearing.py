@@ -117,6 +117,7 @@ class Rooms:
         random.Random(seed).shuffle(self._questions)
         self._noises = [read_sound(path) for path in sorted((data / "noise").iterdir())]
         self._people = [read_sound(path) for path in sorted((data / "speech").glob("*.wav"))]
+        self._quotes: dict[str, str] = {}
         self._speech = cache(lambda voice, text: samples(clips.speech(self._voices[voice], text)))
 
     def run(self, job: Coroutine[None, None, Any]) -> Any:
@@ -188,7 +189,9 @@ class Rooms:
         return not turn.interrupted and said == await self._quote(question)
 
     async def _quote(self, question: str) -> str:
-        return (await ask(self._runtime, question)).turn.answer.strip()
+        if question not in self._quotes:
+            self._quotes[question] = (await ask(self._runtime, question)).turn.answer.strip()
+        return self._quotes[question]
 
     def _talk(self, draw: random.Random, level: float) -> np.ndarray:
         """One person after another, across a room."""

@@ -4,8 +4,8 @@ import argparse
 import asyncio
 import json
 import statistics
-import sys
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from benchmarks.latency.calls import Timed, call_baseline, call_product
 from benchmarks.latency.draws import collection, draw_turns, floor
 from benchmarks.latency.figures import Figures, figures_of
 from benchmarks.latency.mix import days_calls
+from benchmarks.latency.stopwatch import timing
 from benchmarks.stage import Simulated, indexed, on_account, on_threads, percentiles
 from tests.fakes.clips import Clip
 from tests.fakes.profiles import DISTANT, PUBLISHED, Profile
@@ -40,16 +41,17 @@ def main() -> None:
                 earlier=options.earlier,
                 turns=options.turns or 100,
                 lines=options.lines,
+                go=options.wait_for,
             )
             _show({"a day's calls": day}, day if options.json else None)
             return
         clips, results = draw_turns(questions, options.turns or 60, options.seed), {}
         for name in options.profile or PROFILES:
-            print(f"Measuring {name}", file=sys.stderr)
+            timer = timing(name, options.wait_for)
             if profile := PROFILES[name]:
-                results[name] = hosted(replace(profile, seed=options.seed), clips, baselines, settings)
+                results[name] = hosted(replace(profile, seed=options.seed), clips, baselines, settings, timer)
             else:
-                results[name] = local(clips, baselines, settings())
+                results[name] = local(clips, baselines, settings(), timer)
     _show(results, results if options.json else None)
 
 
@@ -66,6 +68,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--mix", action="store_true", help="a day's calls, on the published profile")
     parser.add_argument("--earlier", type=int, default=1000, help="with --mix: questions first asked as text")
     parser.add_argument("--lines", type=int, default=2, help="with --mix: calls at once for each contender")
+    parser.add_argument("--wait-for", type=Path, metavar="FILE", help="set up, and time once FILE exists")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     if options.mix and not options.data:
@@ -84,7 +87,11 @@ def _show(tables: dict[str, dict[str, Figures]], as_json: object) -> None:
 
 
 def hosted(
-    profile: Profile, clips: list[Clip], baselines: Baselines, settings: Callable[..., Settings]
+    profile: Profile,
+    clips: list[Clip],
+    baselines: Baselines,
+    settings: Callable[..., Settings],
+    timer: AbstractContextManager[None],
 ) -> dict[str, Figures]:
     """The contenders' calls run side by side, so each feels the same machine."""
     names = [*DESIGNS, "voice_rag", "voice_rag_repeat"]
@@ -113,7 +120,8 @@ def hosted(
 
         asyncio.run(first_callers())
         providers.restart(profile, clips)
-        timed = on_threads([partial(contend, name) for name in names], len(names))
+        with timer:
+            timed = on_threads([partial(contend, name) for name in names], len(names))
     requests = providers.finish()
     floors, needed = zip(*(floor(clip, profile) for clip in clips), strict=True)
     ideal = {
@@ -127,10 +135,12 @@ def hosted(
     } | {"floor": percentiles(floors) | ideal}
 
 
-def local(clips: list[Clip], baselines: Baselines, settings: Settings) -> dict[str, Figures]:
+def local(
+    clips: list[Clip], baselines: Baselines, settings: Settings, timer: AbstractContextManager[None]
+) -> dict[str, Figures]:
     """The calls take turns, because each needs the cores. Neither may find the other's searches cached."""
     timed: dict[str, list[Timed]] = {"textbook": [], "voice_rag": []}
-    with Runtime.open(settings) as stock, Runtime.open(settings) as runtime:
+    with Runtime.open(settings) as stock, Runtime.open(settings) as runtime, timer:
         for batch in _calls(clips):
             timed["textbook"] += asyncio.run(call_baseline(baselines, stock, batch, design="textbook"))
             timed["voice_rag"] += asyncio.run(_unheard(runtime, batch))

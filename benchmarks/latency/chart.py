@@ -1,4 +1,4 @@
-"""Draws where the time goes: python -m benchmarks.latency.chart RESULTS.json CHART.png [--mix DAY.json]"""
+"""Draws reply times: python -m benchmarks.latency.chart RESULTS.json... CHART.png [--mix DAY.json]"""
 
 import argparse
 import json
@@ -20,17 +20,22 @@ STAGES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path)
+    parser.add_argument("results", type=Path, nargs="+")
     parser.add_argument("chart", type=Path)
     parser.add_argument("--mix", type=Path, help="the results of a run with --mix")
     options = parser.parse_args()
 
     tables = {}
     if options.mix:
-        tables["A day's calls, mean (simulated providers)"] = json.loads(options.mix.read_text()), "mean_ms"
-    for profile, contenders in json.loads(options.results.read_text()).items():
-        providers = "" if profile == "local" else " (simulated providers)"
-        tables[f"{profile}, median{providers}"] = contenders, "p50_ms"
+        tables["A day's calls, mean (simulated providers, published delays)"] = (
+            json.loads(options.mix.read_text()),
+            "mean_ms",
+        )
+    for results in options.results:
+        for profile, contenders in json.loads(results.read_text()).items():
+            contenders.pop("voice_rag_repeat", None)  # The day's calls show what reuse is really worth.
+            where = "all local" if profile == "local" else f"simulated providers, {profile} delays"
+            tables[f"A new question, median ({where})"] = contenders, "p50_ms"
     rows = [len(contenders) for contenders, _ in tables.values()]
     figure = Figure(figsize=(9, 1 + 0.45 * len(rows) + 0.27 * sum(rows)), dpi=130, layout="constrained")
     panels = figure.subplots(len(rows), sharex=True, squeeze=False, height_ratios=rows)

@@ -3,16 +3,19 @@
 import asyncio
 import random
 import sys
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import batched
 from pathlib import Path
 
 from benchmarks.latency.baselines import DESIGNS, Baselines
 from benchmarks.latency.calls import Timed, call_baseline, call_product
 from benchmarks.latency.draws import floor, spoken_turns
 from benchmarks.latency.figures import Figures, figures_of, share
+from benchmarks.latency.stopwatch import timing
 from benchmarks.stage import Simulated, on_account, on_threads, percentiles
 from evaluation.questions import Question, read_questions
 from telemetry.turn import Turn
@@ -24,6 +27,7 @@ from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 CONTENDERS = (*DESIGNS, "voice_rag")
+_TYPISTS = 3
 
 
 def days_calls(
@@ -35,6 +39,7 @@ def days_calls(
     earlier: int,
     turns: int,
     lines: int,
+    go: Path | None,
 ) -> dict[str, Figures]:
     """Each contender takes its timed calls on `lines` lines at once, beside the other contenders."""
     rows = list(read_questions(data / "questions.jsonl"))
@@ -61,9 +66,9 @@ def days_calls(
             await asyncio.sleep(random.Random(f"{name} {calls[0].text}").uniform(0, 4))
             return [timed for clip in calls for timed in await place([clip])]
 
-        print(f"Timing {turns} calls", file=sys.stderr)
         jobs = [(name, line) for name in CONTENDERS for line in range(min(lines, turns))]
-        taken = on_threads([partial(take, name, clips[line::lines]) for name, line in jobs], len(jobs))
+        with timing(f"{turns} calls", go):
+            taken = on_threads([partial(take, name, clips[line::lines]) for name, line in jobs], len(jobs))
     requests, row_of = providers.finish(), {row.question: row for row in asked}
     results = {}
     for name in CONTENDERS:
@@ -75,8 +80,12 @@ def days_calls(
 
 
 async def _type(runtime: Runtime, rows: Sequence[Question]) -> None:
-    for row in rows:
-        await ask(runtime, row.question)
+    start, faults = time.process_time(), 0
+    for batch in batched(rows, _TYPISTS, strict=False):
+        replies = await asyncio.gather(*(ask(runtime, row.question) for row in batch))
+        faults += sum(bool(reply.turn.faults) for reply in replies)
+    seconds = time.process_time() - start
+    print(f"Asked them in {seconds:.0f} s of processor time; {faults} met a fault", file=sys.stderr)
 
 
 def _reuse(timed: Sequence[Timed], row_of: dict[str, Question]) -> Figures:
