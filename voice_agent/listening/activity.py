@@ -11,7 +11,7 @@ from livekit.agents import vad
 
 from voice_agent.audio.frames import CALLER_RATE, WINDOW, WINDOW_SECONDS, frame, level_of
 from voice_agent.listening.echo import EchoDetector
-from voice_agent.listening.gate import CallerGate, Heard
+from voice_agent.listening.gate import SILENCE, CallerGate, Heard
 from voice_agent.providers.embedded import Silero
 
 _VOICE_BEGINS, _VOICE_LASTS, _VOICE_GONE, _SMOOTHING = 0.5, 0.35, 0.1, 0.35
@@ -66,7 +66,7 @@ class Ear:
         self.echo.push(samples, is_voice=self._is_voice)
         # Comparing is the costly part, so it is kept for voices that their level alone does not rule out.
         is_candidate = self._is_voice and self.gate.could_be_caller(level, agent_has_floor=has_floor)
-        is_echo = is_candidate and self.echo.is_echo(level)
+        is_echo = is_candidate and self.echo.is_echo(level, knows_caller=self.gate.caller_level > SILENCE)
         return self.gate.judge(level, is_voice=self._is_voice, is_echo=is_echo, agent_has_floor=has_floor)
 
     def _follow_speech(self, heard: Heard) -> None:

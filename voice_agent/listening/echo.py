@@ -26,7 +26,9 @@ _SPEECH_BAND = np.array([1, 1, 0, -1, -1], np.float32)
 """A filter that takes out the pitch, in which any two voices are somewhat alike."""
 _HEADROOM = 2.0
 _FFT_STEP = 8192
-_RECHECK_EVERY, _FEWEST_MATCHES, _MISSES = 6, 2, 6
+_RECHECK_EVERY, _FEWEST_MATCHES = 6, 2
+_DRY_WINDOWS = 90
+"""Twice the longest delay."""
 
 
 class Playback(io.AudioOutput):
@@ -118,9 +120,11 @@ class EchoDetector:
         self._windows: deque[Samples] = deque(maxlen=_COMPARED_WINDOWS)
         self._gains: deque[float | None] = deque(maxlen=10)
         """From the latest comparisons: the echo's level over its source's, or None where nothing matched."""
-        self._unchecked = self._voiceless = 0
-        self._misses = 0
-        """Comparisons that found no echo in this voice. If the line has had none, the rest are few."""
+        self._unchecked = 0
+        self._voiced, self._unanswered = 0, 0
+        """Windows in a row with a voice, and with none though the agent's could have come back."""
+        self._is_dry = False
+        """The agent has spoken and nothing came back, so a match is more likely to be chance."""
 
     @property
     def may_echo(self) -> bool:
@@ -128,27 +132,35 @@ class EchoDetector:
 
     def push(self, window: Samples, *, is_voice: bool) -> None:
         self._windows.append(window)
-        self._voiceless = 0 if is_voice else self._voiceless + 1
-        if self._voiceless == _COMPARED_WINDOWS:
-            self._misses = 0
+        self._voiced = self._voiced + 1 if is_voice else 0
+        if not self._is_dry:
+            self._unanswered = self._unanswered + 1 if self.may_echo and not is_voice else 0
+            if self._unanswered == _DRY_WINDOWS:
+                self._is_dry = True
+                self._gains.clear()
 
-    def is_echo(self, level: float) -> bool:
-        """Judges the latest window, which holds a voice at `level`."""
+    def is_echo(self, level: float, *, knows_caller: bool) -> bool:
+        """Judges the latest window, which holds a voice at `level`.
+
+        One vowel can match by chance. An echo level learned from that would hide the caller.
+        """
         if not (self.playback and self.playback.may_echo):
             return False
         self._unchecked += 1
-        if self._misses >= _MISSES and not self._gains and self._unchecked < _RECHECK_EVERY:
+        is_due, is_long = self._unchecked >= _RECHECK_EVERY, self._voiced >= _COMPARED_WINDOWS
+        if self._is_dry and not (is_due and is_long):
             return False
         played = self.playback.recent()
         is_faint = level <= self._loudest_echo(played)
-        if is_faint and self._unchecked < _RECHECK_EVERY:
+        if is_faint and not is_due:
             return True
         self._unchecked = 0
         gain = echo_gain(np.concatenate(self._windows), played)
-        self._misses = self._misses + 1 if gain is None else 0
-        if is_faint or gain is not None:
+        is_echo = is_faint or gain is not None
+        if is_echo and (is_long or not knows_caller):
             self._gains.append(gain)
-        return is_faint or gain is not None
+            self._is_dry, self._unanswered = False, 0
+        return is_echo
 
     def _loudest_echo(self, played: Samples) -> float:
         gains = [gain for gain in self._gains if gain is not None]

@@ -12,6 +12,8 @@ SILENCE = -100.0
 
 _BELOW_CALLER = 10.0
 """A voice this far under the caller's level may be someone else's."""
+_BELOW_CALLER_WHEN_WARY = 7.0
+"""The margin for an interruption, once there has been a glimpse of another voice."""
 _BELOW_CALLER_IN_CROWD, _ABOVE_BACKGROUND = 5.0, 8.0
 """Among other voices the caller must clear them by the second margin, or else come within the first."""
 _HYSTERESIS = 3.0
@@ -20,11 +22,11 @@ _LAST_SYLLABLE = 15.0
 """A voice within this of the utterance's level is kept, however loud the noise."""
 _TAIL = 30.0
 """Silero takes some 100 ms to let go of a voice. Sound this far under the utterance's level is over."""
-_TAKEOVER, _FAINT, _STEADY = 9.0, 6.0, 4.0
+_TAKEOVER, _STEADY = 9.0, 4.0
 
 # Counts of windows.
-_NOISE_MEMORY, _BACKGROUND_MEMORY, _CROWD = 63, 313, 15
-_LONGEST_SOFT_RUN, _SOFT_ENDING = 24, 8
+_NOISE_MEMORY, _BACKGROUND_MEMORY, _CROWD, _GLIMPSE = 63, 313, 15, 3
+_LONGEST_SOFT_RUN, _SOFT_ENDING, _FAINT_RUN = 24, 8, 16
 _TAKEOVER_RUN, _SETTLED_LEVEL = 8, 18
 _ONSET_LAG = 8
 """A call that opens on a word must not take the windows before Silero notices it for the room's noise."""
@@ -55,6 +57,8 @@ class CallerGate:
         self._sorted_levels: list[float] = []
         self._latest: deque[float] = deque()
         self._soft: list[float] = []
+        self._voiced: list[float] = []
+        """The utterance's clear and soft windows, sorted."""
         self._last_clear = 0
 
     @property
@@ -72,8 +76,8 @@ class CallerGate:
 
     @property
     def is_faint(self) -> bool:
-        """Whether the utterance has only grazed the caller's level."""
-        return self.utterance_level < self.caller_level - _FAINT
+        """Whether the utterance as a whole is too soft to be the caller's, though its peaks may not be."""
+        return bool(self._voiced) and _loud_part(self._voiced) < self.caller_level - _BELOW_CALLER
 
     def open_utterance(self) -> None:
         self._is_open = True
@@ -97,6 +101,10 @@ class CallerGate:
         while self._background and self._background[0][0] < self._now - _BACKGROUND_MEMORY:
             self._background.popleft()
         heard = self._judge_voice(level, is_echo, agent_has_floor) if is_voice else Heard.NOTHING
+        if heard in (Heard.CALLER, Heard.SOFT):
+            bisect.insort(self._voiced, level)
+        if heard == Heard.SOFT and agent_has_floor and len(self._voiced) >= _FAINT_RUN and self.is_faint:
+            heard = self._disown_soft_run()
         if heard == Heard.NOTHING:
             self._noise.append(level)
             if not self._is_open and self._now - self._last_clear > _SOFT_ENDING:
@@ -121,20 +129,30 @@ class CallerGate:
             self._background.append((self._now, level))
             return Heard.NOTHING
         self._soft.append(level)
-        if len(self._soft) < _LONGEST_SOFT_RUN:
-            return Heard.SOFT
+        return Heard.SOFT if len(self._soft) < _LONGEST_SOFT_RUN else self._disown_soft_run()
+
+    def _disown_soft_run(self) -> Heard:
         self._background.extend((self._now, soft) for soft in self._soft)
         self._soft = []
         return Heard.BYSTANDER
 
+    @property
+    def _has_glimpsed_others(self) -> bool:
+        """The latest windows do not count: they may be the soft start of the caller's own word."""
+        return (
+            len(self._background) > _GLIMPSE and self._background[_GLIMPSE][0] < self._now - _LONGEST_SOFT_RUN
+        )
+
     def _bar(self, agent_has_floor: bool) -> float:
         """The least level that is clearly the caller's."""
         own = self.utterance_level if self._is_open else self.caller_level
-        bar = own - _BELOW_CALLER
+        would_interrupt = agent_has_floor and not self._is_open
+        is_wary = would_interrupt and self._has_glimpsed_others
+        bar = own - (_BELOW_CALLER_WHEN_WARY if is_wary else _BELOW_CALLER)
         if self.is_crowded:
             over_others = _loud_part(sorted(level for _, level in self._background)) + _ABOVE_BACKGROUND
             tight = min(over_others, own - _BELOW_CALLER_IN_CROWD)
-            bar = max(bar, tight) if agent_has_floor and not self._is_open else tight
+            bar = max(bar, tight) if would_interrupt else tight
         elif not (agent_has_floor or self._is_open):
             # When it is the caller's turn, a softer voice is theirs too: they may have leant back.
             bar = SILENCE
@@ -149,11 +167,11 @@ class CallerGate:
         if len(earlier) < _SETTLED_LEVEL or statistics.median(self._latest) < _loud_part(earlier) + _TAKEOVER:
             return False
         self._background.extend((self._now, softer) for softer in earlier)
-        self._sorted_levels = []
+        self._sorted_levels, self._voiced = [], sorted(self._latest)
         return True
 
     def _forget_levels(self) -> None:
-        self._sorted_levels, self._soft = [], []
+        self._sorted_levels, self._soft, self._voiced = [], [], []
         self._latest.clear()
 
 

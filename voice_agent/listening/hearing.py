@@ -32,7 +32,7 @@ _TURNS: TurnHandlingOptions = {
     "interruption": {"mode": "vad", "min_duration": 0.05, "false_interruption_timeout": 0.1},
     "preemptive_generation": {"preemptive_tts": True, "max_speech_duration": 30, "max_retries": 5},
 }
-TYPED_ONLY: dict[str, Any] = {"vad": None, "turn_handling": _TURNS}
+TYPED_ONLY: dict[str, Any] = {"vad": None, "turn_handling": _TURNS | {"turn_detection": "manual"}}
 """The session's options for a call that does not listen."""
 
 

@@ -109,7 +109,7 @@ class Listener:
     @property
     def may_be_interruption(self) -> bool:
         said = self._utterance
-        if not said or not self._floor.agent_has_floor:
+        if not said or not self._floor.agent_has_floor or self._ear.gate.is_faint:
             return False
         if self._trusts_hosted(said):
             words, is_brief = said.streamed_words, said.speech_end - said.start < _LONGEST_BACKCHANNEL
@@ -122,6 +122,10 @@ class Listener:
     def _has_other_voices(self) -> bool:
         """Whether sound that is not clearly the caller's could hold words."""
         return self._ear.gate.is_crowded or (not self._utterance and self._ear.echo.may_echo)
+
+    @property
+    def _is_talk_behind_answer(self) -> bool:
+        return self._floor.agent_has_floor and self._ear.gate.is_faint
 
     def _trusts_hosted(self, said: Utterance) -> bool:
         return bool(self._hosted and said.streamed and not self._hosted.fault)
@@ -145,7 +149,7 @@ class Listener:
             self._hosted.abandon("")
         if heard == Heard.TAKEOVER:
             self._utterance = Utterance(self._lead_in(_TAKEOVER_LEAD_IN), streamed=False)
-        elif self._floor.agent_has_floor and self._ear.gate.is_faint:
+        elif self._is_talk_behind_answer:
             self._forget()
 
     def _begin(self) -> Utterance:
@@ -289,7 +293,7 @@ class Listener:
             return
         if self._floor.agent_has_floor:
             is_barge_in = not is_backchannel(words) and (draft or len(words.split()) >= _BARGE_IN_WORDS)
-            if not is_barge_in:
+            if not is_barge_in or self._ear.gate.is_faint:
                 return
             self._floor.interrupt()
             said.has_interrupted = True
@@ -302,7 +306,7 @@ class Listener:
     def _end(self, said: Utterance, words: str, model: str, *, by_whisper: bool = False) -> None:
         if by_whisper and self._hosted and (said.streamed_words or not is_backchannel(words)):
             self._hosted.abandon("no final transcript in time")
-        if self._floor.agent_has_floor and is_backchannel(words):
+        if self._is_talk_behind_answer or (self._floor.agent_has_floor and is_backchannel(words)):
             self._forget()
             return
         if said.drafted and same_words(words, said.drafted) and _letters(words) != _letters(said.drafted):

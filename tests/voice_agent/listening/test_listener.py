@@ -123,6 +123,20 @@ async def test_only_a_voice_about_as_loud_as_the_callers_interrupts(level, softe
     assert rig.was_interrupted == interrupts
 
 
+@pytest.mark.parametrize("seconds", [0.42, 2])
+@on_virtual_time
+async def test_one_loud_syllable_of_another_voice_does_not_end_the_answer(seconds):
+    async with Rig() as rig:
+        await rig.say(FEE)
+        await rig.quiet(3)
+        await rig.say("Where do they turn?", 0.06, USUAL - 7)
+        await rig.say("Where do they turn?", seconds, USUAL - 15)
+        await rig.quiet(0.2)
+        assert not rig.listener.may_be_interruption
+        await rig.quiet(2)
+    assert rig.questions == [FEE] and not rig.was_interrupted
+
+
 @pytest.mark.parametrize("hosted", [False, True])
 @pytest.mark.parametrize("before", [0, 2])
 @on_virtual_time
