@@ -1,9 +1,10 @@
 """Places a call to one contender and times its replies at the caller's end."""
 
 import asyncio
+import sys
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from math import inf
 
@@ -17,9 +18,10 @@ from tests.fakes.clips import Clip
 from voice_agent.call.events import Answered, Event
 from voice_agent.call.session import Call
 from voice_agent.english.phrases import Phrases
+from voice_agent.listening.activity import CallerActivity
 from voice_agent.runtime import Runtime
 
-_NO_REPLY = 15.0
+_NO_REPLY, _STUCK = 15.0, 40.0
 _BETWEEN_TURNS = 0.5
 _DECLINES = ("The documents don't say", Phrases().not_found)
 _FULL_WAIT = 2.4
@@ -60,7 +62,8 @@ async def call_product(
         timed = await _converse(
             call.session, caller, clips, lambda: turns[-1] if turns else None, listens_for, turn_every
         )
-        await call.aclose()
+        async with _unless_stuck(call.session, "hanging up"):
+            await call.aclose()
     for reply in timed:
         if reply.turn and reply.kind == "answer":
             status = "answer" if reply.turn.status == "answered" else reply.turn.status
@@ -78,16 +81,29 @@ async def call_baseline(
         session.input.audio, session.output.audio = caller.microphone, caller.ear
         await session.start(agent, record=False)
         timed = await _converse(session, caller, clips, lambda: None)
-        await session.aclose()
-        for part in (session.stt, session.llm, session.tts):
-            assert part
-            await part.aclose()
+        async with _unless_stuck(session, "hanging up"):
+            await session.aclose()
+            for part in (session.stt, session.llm, session.tts):
+                assert part
+                await part.aclose()
     for reply in timed:
         if reply.kind == "answer" and reply.text.startswith(_DECLINES):
             reply.kind = "declined"
         elif reply.kind == "answer" and reply.waited_for_more and design != "tuned":
             reply.kind = "judged_unfinished"
     return timed
+
+
+@asynccontextmanager
+async def _unless_stuck(session: AgentSession[None], what: str) -> AsyncIterator[asyncio.Timeout]:
+    """One call that hangs is reported, and does not cost the whole run."""
+    try:
+        async with asyncio.timeout(_STUCK) as patience:
+            yield patience
+    except TimeoutError:
+        whose = "voice-rag" if isinstance(session.vad, CallerActivity) else "A baseline"
+        states = f"agent {session.agent_state}, caller {session.user_state}"
+        print(f"{whose} is stuck in {what}: {states}", file=sys.stderr)
 
 
 async def _converse(
@@ -115,10 +131,14 @@ async def _converse(
             await asyncio.wait_for(caller.sound.wait(), _NO_REPLY)
             timed.seconds, timed.kind = caller.first_sound - ended, "answer"
             timed.waited_for_more = max(committed, default=ended) - ended > _FULL_WAIT
-        while session.current_speech:
-            if time.monotonic() > ended + timed.seconds + listens_for:
-                await session.interrupt()
-            await asyncio.sleep(0.05)
+        async with _unless_stuck(session, f"the answer to {clip.text!r}") as patience:
+            while session.current_speech:
+                if time.monotonic() > ended + timed.seconds + listens_for:
+                    await session.interrupt()
+                await asyncio.sleep(0.05)
+        if patience.expired():
+            timed.kind = "stuck"
+            session.interrupt(force=True)
         await asyncio.sleep(0.05)
         said = [message.text_content or "" for message in session.history.messages()]
         timed.text = said[-1].strip() if said else ""
