@@ -31,11 +31,13 @@ from retrieval.ranking import Candidate, Found
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.shelf import open_shelf
 from retrieval.types import Answerable, Evidence
-from retrieval.weights import FILE, FITTED, Weights
+from retrieval.weights import FILE, FITTED, Reading, Signals, Weights, log_odds
 from retrieval.words import plain
 
-UNRELATED_QUESTIONS = 150
-MOVED_QUESTIONS = 150
+UNRELATED_QUESTIONS = 100
+MOVED_QUESTIONS = 40
+# From a set that borrows the documents' words: this many opening questions, and as many later ones.
+BORROWING_QUESTIONS = 120
 # Where questions were written with a page in view, an unlabelled page often answers too.
 DOUBTFUL_LABEL = 0.3
 # Callers' own words are what the search is for, and the sets that have them are the smaller ones.
@@ -56,14 +58,18 @@ class Trial:
     @property
     def importance(self) -> float:
         """A large set counts for more than a small one, but not in proportion."""
-        size = len(self.collection.covered) + len(self.collection.uncovered)
-        return float(size**-0.5 * (CALLERS_WORDS if self.collection.uncovered else 1))
+        if not self.collection.uncovered:
+            return float((2 * BORROWING_QUESTIONS) ** -0.5)
+        return float(CALLERS_WORDS * (len(self.collection.covered) + len(self.collection.uncovered)) ** -0.5)
 
     def contest(self, candidates: Sequence[Candidate]) -> Contest:
         right = [self.case.is_answered_by(each.passage) for each in candidates]
         return Contest(
             [each.signals for each in candidates], right, [-each.cost for each in candidates], self.importance
         )
+
+
+Search = tuple[Trial, Found, list[Candidate]]
 
 
 def remembering_judges() -> tuple[LocalEmbedder, Judges]:
@@ -77,14 +83,17 @@ def remembering_judges() -> tuple[LocalEmbedder, Judges]:
 
     defaults = RetrievalSettings()
     embedder = Embedder(defaults.embedding_model)
-    return embedder, Judges(Ranker(defaults.reranker_model), Similarity(embedder))
+    rerankers = Ranker(defaults.reranker_model), Ranker(defaults.second_reranker_model)
+    return embedder, Judges(*rerankers, Similarity(embedder))
 
 
 def trials_of(collection: Collection, embedder: LocalEmbedder, work: Path) -> list[Trial]:
     openers = [case for case in collection.covered if not case.history]
+    later = [case for case in collection.covered if case.history]
+    most = None if collection.uncovered else BORROWING_QUESTIONS
     middle = len(collection.unrelated) // 2
     kinds = {
-        "covered": collection.covered,
+        "covered": [*openers[:most], *later[:most]],
         "uncovered": collection.uncovered,
         "moved": collection.after_another_subject(openers[:MOVED_QUESTIONS]),
         "unrelated": collection.unrelated[:middle],
@@ -110,23 +119,47 @@ def fit_search(trials: Sequence[Trial], judges: Judges) -> Weights:
     ]
     searches = [(trial, found, each) for (trial, found, _), each in zip(singles, shortlists, strict=True)]
 
+    unread = [(trial, found, search.before_reranking(judges, found, each)) for trial, found, each in searches]
+    first_guess = fit(list(FITTED.first_guess), [_whether_it_answers(*each) for each in unread])
+
     order = fusion
     for _ in range(2):  # The order chooses the finalists, whose signals then inform the order.
         read = [
             (trial, found, judging.judged(judges, found.question, each, order))
             for trial, found, each in searches
         ]
-        order = fit(list(FITTED.ranking), [trial.contest(candidates) for trial, _, candidates in read])
-    ranked = [(trial, found, ranking.in_order(found.question, each, order)) for trial, found, each in read]
-    unread = [(trial, found, search.before_reranking(judges, found, each)) for trial, found, each in searches]
-    return replace(
-        FITTED,
-        fusion=fusion,
-        ranking=order,
-        first_guess=fit(list(FITTED.first_guess), [_whether_it_answers(*each) for each in unread]),
-        answers=fit(list(FITTED.answers), [_whether_it_answers(*each) for each in ranked]),
-        related=fit(list(FITTED.related), [_whether_it_is_related(*each) for each in ranked]),
-    )
+        order = fit(list(FITTED.first_reading.ranking), [trial.contest(each) for trial, _, each in read])
+    first, ranked = _fit_reading(read, order, FITTED.first_reading)
+
+    read = [
+        (trial, found, judging.with_second_opinion(judges.second_reranker, found.question, each))
+        for trial, found, each in ranked
+        if verdict.is_in_doubt(confidence.measure(found, each), first)
+    ]
+    second, _ = _fit_reading(read, _fit_second_order(read, order), FITTED.second_reading)
+    return Weights(fusion, first_guess, first, second, FITTED.quoting)
+
+
+def _fit_second_order(searches: Sequence[Search], first_order: Signals) -> Signals:
+    """Few searches are read twice, so the first order's weights are only scaled, all alike."""
+    contests = [
+        trial.contest(
+            [each.with_signals({"first": log_odds(each.signals, first_order)}) for each in candidates]
+        )
+        for trial, _, candidates in searches
+    ]
+    scale, opinion = fit(["first", "second_opinion"], contests).values()
+    return {name: round(scale * each, 3) for name, each in first_order.items()} | {"second_opinion": opinion}
+
+
+def _fit_reading(searches: Sequence[Search], order: Signals, names: Reading) -> tuple[Reading, list[Search]]:
+    """The weights of a verdict on the passages in that `order`, and the searches so ordered."""
+    ranked = [
+        (trial, found, ranking.in_order(found.question, each, order)) for trial, found, each in searches
+    ]
+    answers = fit(list(names.answers), [_whether_it_answers(*each) for each in ranked])
+    related = fit(list(names.related), [_whether_it_is_related(*each) for each in ranked])
+    return Reading(order, answers, related), ranked
 
 
 def _whether_it_answers(trial: Trial, found: Found, ranked: Sequence[Candidate]) -> Contest:

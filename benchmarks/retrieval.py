@@ -24,7 +24,8 @@ from retrieval.models.transformer import on_all_cores
 from retrieval.settings import DEFAULT_EMBEDDING_MODEL
 
 TEXTBOOK_WORDS = 750
-UNRELATED_QUESTIONS = 200
+UNRELATED_QUESTIONS = 100
+MOVED_QUESTIONS = 60
 
 
 def hits(found: Sequence[Sequence[bool]]) -> str:
@@ -74,12 +75,12 @@ async def quotes(library: Library, cases: Sequence[Case]) -> dict[str, str]:
 
 async def measure(library: Library, collection: Collection) -> dict[str, str]:
     covered = await ask(library, collection.covered)
-    openers = [(case, evidence) for case, evidence in covered if not case.history]
+    openers = [(case, evidence) for case, evidence in covered if not case.history][:MOVED_QUESTIONS]
     moved = await ask(library, collection.after_another_subject([case for case, _ in openers]))
     words = [sum(len(each.titled_text.split()) for each in evidence.passages) for _, evidence in covered]
     return {
         "hit@1 / hit@5": hits_of(covered),
-        "Opening questions": hits_of(openers),
+        f"{MOVED_QUESTIONS} opening questions": hits_of(openers),
         "The same, after another subject": hits_of(moved),
         **await quotes(library, collection.covered),
         "Words a turn, mean / most": f"{fmean(words):.0f} / {max(words)}",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from math import exp, log
 
-from retrieval.ranking import Candidate, Found, is_about
+from retrieval.ranking import LARGE_COLLECTION, SMALL_COLLECTION, Candidate, Found, is_about
 from retrieval.types import Passage
 from retrieval.weights import Signals
 from retrieval.words import carries_meaning, plain, terms
@@ -12,6 +12,12 @@ from retrieval.words import carries_meaning, plain, terms
 # A lead, in log odds, beyond which a second passage is no competition.
 CLEAR_LEAD = 5.0
 
+_COMPARED = ("heading", "gist", "reranker", "second_opinion")
+# "What is my balance?", "Am I approved?": facts about the caller, which no document holds.
+_OWN_RECORD = re.compile(
+    r"(?:(?:what|who|how much) (?:is|are|was)|what's|who's) (?:the \w+ (?:of|on) )?(?:my|our)(?: \w+){1,3}"
+    r"|(?:am i|are we|(?:is|are|was) (?:my|our)(?: \w+){1,2}|has (?:my|our)(?: \w+){1,2} been) \w+ed(?: yet)?"
+)
 _TWO_WORD_NOUN = re.compile(r"\b(?:an?|the|my|your|any|for|of|with|need) (?=(\w+) (\w+))")
 
 
@@ -31,19 +37,23 @@ def runner_up(ranked: Sequence[Candidate]) -> Candidate | None:
 def measure(found: Found, ranked: Sequence[Candidate]) -> Signals:
     """The first passage's own signals, and those of the search as a whole."""
     question, best = found.question, ranked[0].passage
-    rivals = [each.passage for each in ranked if not is_same_section(each.passage, best)]
-    if question.sides:  # The passage on a comparison's other side is a partner.
-        rivals = [
-            each for each in rivals if not any(is_about(side, each.titled_text) for side in question.sides)
-        ]
+    rivals = [
+        each
+        for each in ranked
+        if not is_same_section(each.passage, best)
+        # The passage on a comparison's other side is a partner.
+        if not any(is_about(side, each.passage.titled_text) for side in question.sides)
+    ]
     asked = terms(question.text)
     missing = len(asked - terms(best.titled_text)) / max(len(asked), 1)
     return {
         **ranked[0].signals,
         "base": 1.0,
-        "lead": -log(exp(-CLEAR_LEAD) + sum(exp(rival.score - best.score) for rival in rivals)),
-        "reranker_best": max(each.signals.get("reranker", 0) for each in ranked),
-        "collection_size": log(1 + found.collection_size),
+        "lead": -log(exp(-CLEAR_LEAD) + sum(exp(rival.passage.score - best.score) for rival in rivals)),
+        **{f"{name}_best": max(each.signals.get(name, 0) for each in ranked) for name in _COMPARED},
+        **{f"{name}_lead": _lead_in(name, ranked[0], rivals) for name in _COMPARED},
+        "own_record": float(bool(_OWN_RECORD.fullmatch(plain(question.text)))),
+        "collection_size": log(min(max(found.collection_size, SMALL_COLLECTION), LARGE_COLLECTION)),
         "length": log(1 + len(asked)),
         "unknown_words": len(found.unknown_terms) / max(len(asked), 1),
         "another_kind": float(_asks_for_another_kind(question.whole, best)),
@@ -51,6 +61,11 @@ def measure(found: Found, ranked: Sequence[Candidate]) -> Signals:
         # Words borrowed from the last question would make anything look covered.
         "follow_up_words_missing": missing * question.is_follow_up,
     }
+
+
+def _lead_in(signal: str, first: Candidate, rivals: Sequence[Candidate]) -> float:
+    """Whether one measure alone would also put the first passage first, and by how much."""
+    return first.signals.get(signal, 0) - max((each.signals.get(signal, 0) for each in rivals), default=0)
 
 
 def _asks_for_another_kind(question: str, passage: Passage) -> bool:

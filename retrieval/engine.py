@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from functools import partial
 from threading import Lock
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -47,7 +48,7 @@ def _since(start: float) -> float:
 
 
 class Engine:
-    def __init__(self, settings: RetrievalSettings) -> None:
+    def __init__(self, settings: RetrievalSettings, *, reads_twice: bool) -> None:
         self._settings = settings
         self._deadline = DEADLINE_S if settings.qdrant_url or settings.embedding_url else None
         self._recent: LRUCache[object, Evidence] = LRUCache(256)
@@ -60,11 +61,15 @@ class Engine:
             # The models load while this thread imports LlamaIndex and opens the index.
             self._embedder = self._threads.submit(open_embedder, settings)
             reranker = self._threads.submit(Reranker, settings.reranker_model)
+            load_second = partial(Reranker, settings.second_reranker_model, "VOICE_RAG_SECOND_RERANKER_MODEL")
+            second = self._threads.submit(load_second) if reads_twice else None
             self.current = stack.enter_context(closing(Current(shelf, self._accept)))
             embedder = stack.enter_context(closing(self._embedder.result()))
             if not isinstance(embedder, LocalEmbedder):  # Judging takes many small embeddings.
                 embedder = LocalEmbedder(DEFAULT_EMBEDDING_MODEL)
-            self._judges = Judges(reranker.result(), Similarity(embedder))
+            self._judges = Judges(
+                reranker.result(), second.result() if second else None, Similarity(embedder)
+            )
             self._stack = stack.pop_all()
 
     def _accept(self, snapshot: Snapshot) -> None:

@@ -8,7 +8,16 @@ from retrieval.codes import digit_groups
 from retrieval.names import Family, choices, mentioned
 from retrieval.rows import Row
 from retrieval.types import Passage
-from retrieval.words import ASKING_WORD, YEAR, carries_meaning, plain, sentences, subject_terms, terms
+from retrieval.words import (
+    ASKING_WORD,
+    CLOCK_QUESTION,
+    YEAR,
+    carries_meaning,
+    plain,
+    sentences,
+    subject_terms,
+    terms,
+)
 
 FEW_TERMS = 3
 LONGEST_BARE_NAME_WORDS = 5
@@ -29,9 +38,9 @@ _PREPOSITION = re.compile(r"(?:for|on|with)\b", re.IGNORECASE)
 _REFERENCE = re.compile(
     r"\b(?:it|its|that|this|these|those|they|them|ones?(?=\W*$)|else|instead)\b", re.IGNORECASE
 )
-# An "it" that stands for nothing, and a "this" that points at the calendar.
+# An "it" that stands for nothing or for the weather, and a "this" that points at the calendar.
 _NO_REFERENT = re.compile(
-    r"\bwhat (?:time|day|date|month|year) is it\W*(?:$|now|today|in\b)"
+    CLOCK_QUESTION.pattern + r"|\bit (?:\w+ )?(?:rain(?:ing)?|snow(?:ing)?|sunny|windy|cold|hot|warm|dark)\b"
     r"|\bit (?:\w+ ){1,2}(?:to|that) (?!me\b)\w+"
     r"|\bthis (?:morning|afternoon|evening|week|weekend|month|year)\b",
     re.IGNORECASE,
@@ -70,8 +79,8 @@ def completed(text: str, before: str, context: Context | None) -> str:
     if fragment := fragment_of(text, context.families if context else ()):
         return _with_fragment(before, fragment, context) or text
     subject = " ".join(word for word in before.split() if subject_terms(word))
-    reference = _REFERENCE.search(text)
-    if reference and not _NO_REFERENT.search(text) and not _OWN_NOUN.search(text[: reference.start()]):
+    reference = _REFERENCE.search(_NO_REFERENT.sub(lambda idiom: " " * len(idiom[0]), text))
+    if reference and not _OWN_NOUN.search(text[: reference.start()]):
         return text[: reference.start()] + subject + text[reference.end() :]
     return text if subject_terms(text) - terms("cost") or not plain(text) else f"{text} {subject}"
 

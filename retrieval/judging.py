@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from retrieval.types import Passage
 from retrieval.weights import Signals
 from retrieval.words import Scores, carries_meaning, letter_overlap, plain, terms
 
-FINALISTS = 3
-# In log odds: a passage that trails the best by more cannot win, so it is not read closely.
-FINALISTS_WITHIN = 4.0
+CONTENDERS, FINALISTS, READ_AGAIN = 8, 3, 4
+# In log odds: a passage that trails the best by more hardly ever wins, so it is spared the next step.
+CONTENDERS_WITHIN, FINALISTS_WITHIN = 5.0, 4.0
 SENTENCES_READ = 8
 WORDS_WEIGHED = 12
 OPENING_WORDS = 16
@@ -27,38 +28,52 @@ class Judges:
     """The models that read a question beside a few passages. They always run on this machine."""
 
     reranker: Reranker
+    second_reranker: Reranker | None
+    """Three times as slow, and much better with a caller's own words."""
     similarity: Similarity
 
 
-def with_headings(
-    similarity: Similarity, question: Question, candidates: Sequence[Candidate]
-) -> list[Candidate]:
-    likenesses = similarity.each(question.whole, [_subject(each.passage) for each in candidates])
-    return [
-        each.with_signals({"heading": float(likeness)})
-        for each, likeness in zip(candidates, likenesses, strict=True)
-    ]
+def heading_likenesses(similarity: Similarity, question: Question, candidates: Sequence[Candidate]) -> Scores:
+    return similarity.each(question.whole, [_subject(each.passage) for each in candidates])
 
 
 def judged(
     judges: Judges, question: Question, shortlist: Sequence[Candidate], weights: Signals
 ) -> list[Candidate]:
     """The shortlist with all the signals of its final order. `weights` only choose the finalists."""
+    least = shortlist[0].passage.score - CONTENDERS_WITHIN
+    contenders = [each for each in shortlist[:CONTENDERS] if each.passage.score >= least]
     logits = judges.reranker.scores(
-        question.whole, [for_reranking(question, each.passage) for each in shortlist]
+        question.whole, [for_reranking(question, each.passage) for each in contenders]
     )
-    candidates = [
-        each.with_signals({"reranker": logit, "reranker_above_zero": max(logit, 0)})
-        for each, logit in zip(with_headings(judges.similarity, question, shortlist), logits, strict=True)
+    likenesses = heading_likenesses(judges.similarity, question, contenders)
+    marks: list[Signals] = [
+        {"reranker": logit, "reranker_above_zero": max(logit, 0), "heading": likeness}
+        for logit, likeness in zip(logits, likenesses, strict=True)
     ]
+    candidates = _marked(shortlist, marks)
     candidates.sort(key=lambda each: -each.score(weights))
     least = candidates[0].score(weights) - FINALISTS_WITHIN
     finalists = [each for each in candidates[:FINALISTS] if each.score(weights) >= least]
     readings = [_close_reading(judges.similarity, question.whole, each.passage) for each in finalists]
-    # The others get the worst finalist's marks, which keeps them behind it and in their order.
-    worst = {name: min(reading[name] for reading in readings) for name in readings[0]}
-    readings += [worst] * (len(candidates) - len(finalists))
-    return [each.with_signals(reading) for each, reading in zip(candidates, readings, strict=True)]
+    return _marked(candidates, readings)
+
+
+def with_second_opinion(
+    reranker: Reranker, question: Question, ranked: Sequence[Candidate]
+) -> list[Candidate]:
+    least = ranked[0].passage.score - FINALISTS_WITHIN
+    read = [each for each in ranked[:READ_AGAIN] if each.passage.score >= least]
+    texts = [for_reranking(question, each.passage) for each in read]
+    return _marked(ranked, [{"second_opinion": each} for each in reranker.scores(question.whole, texts)])
+
+
+def _marked(candidates: Sequence[Candidate], marks: Sequence[Signals]) -> list[Candidate]:
+    """Only the first candidates were read. The others get the worst marks, which keeps them behind."""
+    worst = {name: min(each[name] for each in marks) for name in marks[0]}
+    return [
+        each.with_signals(mark) for each, mark in zip(candidates, chain(marks, repeat(worst)), strict=False)
+    ]
 
 
 def _subject(passage: Passage) -> str:

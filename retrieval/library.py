@@ -42,15 +42,18 @@ class Library:
         self._scope = scope
 
     @classmethod
-    def open(cls, settings: RetrievalSettings, places: Sequence[str] = ()) -> Library:
+    def open(
+        cls, settings: RetrievalSettings, places: Sequence[str] = (), *, reads_twice: bool = True
+    ) -> Library:
         """A wrong key, model or index raises; a server that is down only makes searches `unavailable`.
 
-        With `places`, only the documents from those paths and URLs are served.
+        With `places`, only the documents from those paths and URLs are served. A language model
+        judges the passages for itself, so its searches can be spared the second reading.
         """
         from retrieval.engine import Engine
 
         scope = Scope(places=frozenset(places)).narrowed(parse_boundary(settings.filter))
-        return cls(Engine(settings), scope)
+        return cls(Engine(settings, reads_twice=reads_twice), scope)
 
     def close(self) -> None:
         """Close the library and every view of it."""
@@ -67,7 +70,7 @@ class Library:
         filters: Filters | None = None,
         preview: Preview | None = None,
     ) -> Evidence:
-        """The passages for a question, at most 800 words. An outage is a status, never an exception."""
+        """The passages for a question, at most 760 words. An outage is a status, never an exception."""
         from retrieval.retriever import CallQuery
 
         query = CallQuery(question, history=history, preview=preview)

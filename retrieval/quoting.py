@@ -6,16 +6,17 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from retrieval.confidence import is_same_section
 from retrieval.examples import is_example
 from retrieval.models.reranker import Reranker
 from retrieval.names import mentioned
 from retrieval.question import Question
-from retrieval.ranking import is_about, is_about_sibling
+from retrieval.ranking import is_about, is_about_sibling, is_unwanted_example
 from retrieval.sentences import MAX_WORDS, Sentence, speakable
 from retrieval.types import Answerable, Passage, Quote
 from retrieval.versions import date_of
 from retrieval.weights import Signals, log_odds
-from retrieval.words import YEAR, Scores, letter_overlap, subject_terms, terms
+from retrieval.words import YEAR, Scores, ended, letter_overlap, subject_terms, terms
 
 MAX_SENTENCES = 3
 WORDS_FOR_A_HALF = 45
@@ -27,6 +28,19 @@ DANGLING_COST = 0.1
 SECOND_ROW_COST = 0.3
 AS_AN_EXAMPLE = "This is only an example from the documents."
 
+# A way of asking, and what a sentence that answers it tends to hold.
+_KINDS_OF_ANSWER = [
+    (re.compile(question, re.IGNORECASE), re.compile(answer, re.IGNORECASE))
+    for question, answer in [
+        (
+            r"(?:^|, |and )when\b|\bhow (?:long|soon|often|quickly)\b|\bwhat (?:year|day|date|time)\b",
+            r"\b(?:\w+[ -](?:minute|hour|day|week|month|year)s?"
+            r"|\d{4}|[ap]\.m|until|once|\d+(?:st|nd|rd|th))\b",
+        ),
+        (r"\b(?:phone number|who (?:do|can|should) I call|the number for)\b", r"\d{3}\W{1,2}\d{4}"),
+        (r"\bhow (?:much|many)\b|\b(?:costs?|price|percent\w*)\b", r"\d|\b(?:free|percent)\b"),
+    ]
+]
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|These|Those|That|This|He|She"
     r"|However|Otherwise|Instead|But|Then|Also|If so|If not)\b"
@@ -42,9 +56,9 @@ def options_for(answerable: Answerable, passages: Sequence[Passage]) -> list[Sen
         if each.source == best.source and each.id != best.id and is_example(each) == is_example(best)
         if not is_about_sibling(question, each)
     ]
-    options = [sentence for passage in (best, *others) for sentence in speakable(passage)]
     if question.sides:
-        return options
+        return speakable(best, question.terms)
+    options = [sentence for passage in (best, *others) for sentence in speakable(passage, question.terms)]
     fitting = [each for each in options if not any(c.rules_out_sentence(each.text) for c in question.choices)]
     named = [len(mentioned(question.names, each.row.label)) if each.row else None for each in fitting]
     most = max(filter(None, named), default=0)
@@ -59,6 +73,7 @@ def measure(
     # An answer often follows the sentence, or the heading, that is most like its question.
     letters_before = np.roll(letters, 1) * [each.place > 0 for each in options]
     heading_letters = letter_overlap(asked, [each.passage.heading.rpartition(" > ")[2] for each in options])
+    wanted = next((answer for question, answer in _KINDS_OF_ANSWER if question.search(asked)), None)
     signals = [
         {
             "passage": each.passage.score,
@@ -69,8 +84,10 @@ def measure(
             "words_beyond_heading": _share_held(
                 subject_terms(asked) - terms(each.passage.heading), each.text
             ),
+            "right_kind": bool(wanted and wanted.search(each.text)),
+            "other_section": not is_same_section(each.passage, options[0].passage),
             "late": 0 if each.row else np.log1p(each.place),
-            "asks": each.text.endswith("?"),
+            "asks": each.text.rstrip('"”').endswith("?"),
         }
         for n, each in enumerate(options)
     ]
@@ -133,9 +150,10 @@ def _one_for_each(
     reranker: Reranker, question: Question, passages: Sequence[Passage], weights: Signals
 ) -> list[Sentence]:
     """A sentence for each side of a comparison; nothing if they cannot all be said."""
-    everything = [sentence for passage in passages for sentence in speakable(passage)]
+    wanted = [each for each in passages if not is_unwanted_example(question, each)]
+    everything = [sentence for passage in wanted for sentence in speakable(passage, question.terms)]
     # A passage was ranked for the whole comparison, which says less about any one side.
-    weights = {**weights, "passage": weights["passage"] / 3}
+    weights = {**weights, "passage": weights["passage"] / 3, "other_section": 0}
     chosen: list[Sentence] = []
     for side in question.sides:
         options = [
@@ -148,11 +166,6 @@ def _one_for_each(
         chosen.append(options[_chances(reranker, question.for_side(side), options, weights).argmax()])
     distinct = len({each.text for each in chosen}) == len(chosen)
     return chosen if distinct and sum(each.words for each in chosen) <= MAX_WORDS else []
-
-
-def _ended(text: str) -> str:
-    """List items and cut sentences get a full stop, so that the voice pauses."""
-    return text if re.search(r"[.?!:][\"”’)]*$", text) else text.rstrip(",; ") + "."
 
 
 def _answer(
@@ -182,6 +195,6 @@ def choose(
     for sentence in chosen.values():
         if is_example(sentence.passage) and AS_AN_EXAMPLE not in said:
             said.append(AS_AN_EXAMPLE)
-        said.append(_ended(sentence.text))
+        said.append(ended(sentence.text))
     sources = list({each.passage.id: each.passage for each in chosen.values()}.values())
     return Quote(" ".join(said), sources[0], tuple(sources[1:])) if sources else None

@@ -8,17 +8,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from retrieval.examples import is_example
+from retrieval.excerpts import excerpt
 from retrieval.names import Family, mentioned
 from retrieval.question import Question
 from retrieval.rows import Row
 from retrieval.types import Hits, Passage
 from retrieval.versions import date_of, outdated
 from retrieval.weights import Signals, log_odds
-from retrieval.words import Scores, fitting, letter_overlap, plain, sentences, subject_terms, terms
+from retrieval.words import Scores, fitting, letter_overlap, plain, subject_terms, terms
 
-SHORTLIST = 8
+SHORTLIST, WHOLE_PASSAGES = 12, 5
 ROWS_RERANKED = 2
-MAX_WORDS = 800
+MAX_WORDS, SHORTEST_EXCERPT_WORDS = 760, 30
 LONGEST_PASSAGE_WORDS, EXCERPT_WORDS = 220, 130
 NEARBY_PASSAGES = 40
 SMALL_COLLECTION, LARGE_COLLECTION = 30, 3000
@@ -114,7 +115,7 @@ def fuse(found: Found) -> list[Candidate]:
     """Every hit, measured. The call's history picks the part of a document; the question picks within it."""
     question = found.question
     lists = (found.dense, found.bm25, found.earlier, found.latest)
-    passages = [_excerpt(question.whole, passage) for passage in found.passages]
+    passages = [_within_reason(question.whole, passage) for passage in found.passages]
     if not passages:
         return []
     dense, bm25, earlier, latest = (_standardised(hits, passages) for hits in lists)
@@ -139,6 +140,12 @@ def fuse(found: Found) -> list[Candidate]:
         "bm25": bm25,
         "letters": letters,
         "same_words": np.maximum(letters - 0.5, 0),
+        # Words count for more where the caller uses the documents' own, and meaning where they do not.
+        "letters_if_borrowed": letters * letters.max(),
+        "bm25_if_borrowed": bm25 * letters.max(),
+        "dense_if_borrowed": dense * letters.max(),
+        "letters_if_large": letters * breadth,
+        "dense_if_large": dense * breadth,
         "named": np.array([_share_of_names(question, passage) for passage in passages]),
         "opening": (positions == 0) * float(is_opener),
         "history_if_brief": near_earlier * breadth * brevity,
@@ -164,20 +171,11 @@ def _share_of_names(question: Question, passage: Passage) -> float:
     return len(mentioned(names, passage.titled_text)) / len(names) if names else 0.0
 
 
-def _excerpt(question: str, passage: Passage) -> Passage:
-    """Another program's chunks can be pages long; the stretch that is most like the question stands in."""
+def _within_reason(question: str, passage: Passage) -> Passage:
+    """Another program's chunks can be pages long, and broken into lines anywhere."""
     if passage.text.count(" ") < LONGEST_PASSAGE_WORDS:
         return passage
-    parts = sentences(" ".join(passage.text.split()))
-    best = int(letter_overlap(question, parts).argmax())
-    has_short_lead = best > 0 and len(parts[best - 1].split()) < EXCERPT_WORDS // 3
-    first, *rest = parts[best - has_short_lead :]
-    words = first.split()
-    for part in rest:
-        if len(words) > EXCERPT_WORDS // 2 and len(words) + len(part.split()) > EXCERPT_WORDS:
-            break
-        words += part.split()
-    return replace(passage, text=" ".join(words[:EXCERPT_WORDS]))
+    return excerpt(question, replace(passage, text=" ".join(passage.text.split())), EXCERPT_WORDS)
 
 
 def for_reranking(question: Question, passage: Passage) -> str:
@@ -230,6 +228,22 @@ def _scored(candidate: Candidate, score: float, weights: Signals) -> Candidate:
 def shortlist(
     question: Question, candidates: Sequence[Candidate], weights: Signals, halves: int
 ) -> list[Candidate]:
-    """What the reranker and a language model read. The `halves` of a double question share the room."""
+    """What the reranker and a language model read. The `halves` of a double question share the room.
+
+    The first passages are whole. The rest share the words that are left, so that more topics get a place.
+    """
     best = in_order(question, candidates, weights)[: SHORTLIST // halves]
-    return fitting(best, MAX_WORDS // halves, lambda each: len(each.passage.titled_text.split()))
+    listed = fitting(best[: WHOLE_PASSAGES // halves], MAX_WORDS // halves, _words)
+    room = MAX_WORDS // halves - sum(map(_words, listed))
+    others = best[len(listed) :]
+    for place, each in enumerate(others):
+        share = max(room // (len(others) - place), SHORTEST_EXCERPT_WORDS) - len(each.passage.heading.split())
+        shortened = replace(each, passage=excerpt(question.whole, each.passage, share))
+        if _words(shortened) <= room:
+            listed.append(shortened)
+            room -= _words(shortened)
+    return listed
+
+
+def _words(candidate: Candidate) -> int:
+    return len(candidate.passage.titled_text.split())

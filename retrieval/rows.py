@@ -1,9 +1,13 @@
 """A table's row, which a passage holds as one line: `Plan: Basic; Price: $5; Seats: 2.`"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from retrieval.words import TABLE_CELL, TABLE_ROW, in_running_text, plain
+from retrieval.words import TABLE_CELL, TABLE_ROW, ended, in_running_text, plain, terms
+
+LONGEST_PHRASE_WORDS = 7
+LONGEST_ACRONYM = 5
+FEW_CELLS = 2
 
 _CELL_BREAK = re.compile(rf"; (?={TABLE_CELL})")
 _CLAUSE_HEADER = re.compile(r"(?:when|where|how) ((?:it|they|you) .+)", re.IGNORECASE)
@@ -24,12 +28,31 @@ class Row:
             return None
         first, *others = _CELL_BREAK.split(line.removesuffix("."))
         kind, _, label = first.partition(": ") if ": " in first else ("", "", first)
-        cells = [cell.partition(": ") for cell in others]
-        return cls(kind, label, tuple((header, value) for header, _, value in cells))
+        cells = [cell.partition(": ")[::2] for cell in others]
+        headers = [kind, *(header for header, _ in cells)]
+        if "".join(headers).isupper() and max(map(len, headers)) > LONGEST_ACRONYM:  # Set in capitals.
+            kind, cells = kind.capitalize(), [(header.capitalize(), value) for header, value in cells]
+        return cls(kind, label, tuple(cells))
 
     @property
     def headers(self) -> str:
         return " ".join(header for header, _ in self.cells)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether its label is a name, and not a sentence."""
+        return _is_phrase(self.label)
+
+    def narrowed(self, asked: frozenset[int]) -> Row:
+        """A wide row with only the columns that the `asked` terms name best, if they name any."""
+        asked -= terms(f"{self.kind} {self.label}")
+        named = [asked & terms(header) for header, _ in self.cells]
+        if len(self.cells) <= FEW_CELLS or not any(named):
+            return self
+        is_kept = [bool(each) and not any(each < other for other in named) for each in named]
+        return replace(
+            self, cells=tuple(cell for cell, kept in zip(self.cells, is_kept, strict=True) if kept)
+        )
 
     @property
     def subject(self) -> str:
@@ -44,8 +67,19 @@ class Row:
 
     @property
     def sentence(self) -> str:
-        *others, last = (_clause(header, value) for header, value in self.cells)
-        return f"For {self.subject}, " + (f"{', '.join(others)}, and {last}." if others else f"{last}.")
+        """Short cells become clauses about the subject. A cell of prose follows its header."""
+        clauses = [_clause(header, value) for header, value in self.cells if _is_phrase(value)]
+        prose = [ended(f"{header}: {value}") for header, value in self.cells if not _is_phrase(value)]
+        if not (self.is_named and clauses):
+            opening = ended(f"{self.kind}: {self.label}" if self.kind else self.label)
+            return " ".join([opening, *(ended(f"{header}: {value}") for header, value in self.cells)])
+        *others, last = clauses
+        listed = f"{', '.join(others)}, and {last}" if others else last
+        return " ".join([f"For {self.subject}, {listed}.", *prose])
+
+
+def _is_phrase(cell: str) -> bool:
+    return len(cell.split()) <= LONGEST_PHRASE_WORDS and not re.search(r"[a-z]{3}[.?!]$", cell)
 
 
 def _clause(header: str, value: str) -> str:

@@ -68,7 +68,8 @@ def _context(found: Found) -> Context:
 
 def before_reranking(judges: Judges, found: Found, shortlist: Sequence[Candidate]) -> list[Candidate]:
     """The shortlist with the one signal that a first guess can afford."""
-    return [*judging.with_headings(judges.similarity, found.question, shortlist[:1]), *shortlist[1:]]
+    (likeness,) = judging.heading_likenesses(judges.similarity, found.question, shortlist[:1])
+    return [shortlist[0].with_signals({"heading": likeness}), *shortlist[1:]]
 
 
 def first_guess(judges: Judges, found: Found, shortlist: Sequence[Candidate], weights: Weights) -> Evidence:
@@ -84,6 +85,13 @@ def first_guess(judges: Judges, found: Found, shortlist: Sequence[Candidate], we
 def conclude(judges: Judges, found: Found, shortlist: Sequence[Candidate], weights: Weights) -> Evidence:
     if not shortlist:
         return Evidence("no_match")
-    candidates = judging.judged(judges, found.question, shortlist, weights.ranking)
-    ranked = ranking.in_order(found.question, candidates, weights.ranking)
-    return verdict.decide(judges.similarity, found, ranked, confidence.measure(found, ranked), weights)
+    question, reading = found.question, weights.first_reading
+    ranked = ranking.in_order(
+        question, judging.judged(judges, question, shortlist, reading.ranking), reading.ranking
+    )
+    if judges.second_reranker and verdict.is_in_doubt(confidence.measure(found, ranked), reading):
+        reading = weights.second_reading
+        ranked = ranking.in_order(
+            question, judging.with_second_opinion(judges.second_reranker, question, ranked), reading.ranking
+        )
+    return verdict.decide(judges.similarity, found, ranked, confidence.measure(found, ranked), reading)

@@ -32,16 +32,16 @@ class Sentence:
         return len(self.text.split())
 
 
-def speakable(passage: Passage) -> list[Sentence]:
-    """A row is made a sentence. A form's blanks and the lines of a contents page are left out."""
+def speakable(passage: Passage, asked: frozenset[int] = frozenset()) -> list[Sentence]:
+    """A row is made a sentence, of the columns `asked` for. Blanks and contents pages are left out."""
     said: list[Sentence] = []
     is_contents = bool(_CONTENTS_HEADING.search(passage.heading))
     for line in filter(str.strip, passage.text.splitlines()):
         if _CONTENTS_LINE.search(line) or (is_contents and _PAGE_NUMBER.search(line)):
             continue
         row = Row.parse(line)
-        for text in [row.sentence] if row else sentences(_BULLET.sub("", line)):
-            if any(map(str.isalnum, text)) and not _BLANK.search(text):
+        for text in [row.narrowed(asked).sentence] if row else sentences(_BULLET.sub("", line)):
+            if any(map(str.isalnum, _BULLET.sub("", f"{text} "))) and not _BLANK.search(text):
                 said.append(Sentence(_shortened(text), passage, len(said), row, bool(_BULLET.match(line))))
     return said
 

@@ -45,6 +45,10 @@ class RetrievalSettings(BaseModel):
         default="cross-encoder/ms-marco-MiniLM-L6-v2",
         description="The reranker, an MS MARCO cross-encoder: a Hugging Face name or a folder.",
     )
+    second_reranker_model: str = Field(
+        default="mixedbread-ai/mxbai-rerank-xsmall-v1",
+        description="The slower cross-encoder, asked when the search is in doubt: a name or a folder.",
+    )
     qdrant_url: Url | None = Field(
         default=None,
         validation_alias="QDRANT_URL",

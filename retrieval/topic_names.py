@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from retrieval.examples import without_mark
 from retrieval.models.similarity import Similarity
@@ -21,6 +21,14 @@ _NOUN_FIRST = re.compile(r"((?:\S+ ){1,4}?)(be .+|\w+ (?:my|your|the|an?|me) .*)
 _CALLER = {"i": "you", "i'm": "you're", "me": "you", "my": "your", "mine": "yours", "myself": "yourself"}
 _SPEAKER = {"you": "we", "your": "our"}
 _NUMBERING = re.compile(r"^(?:(?:step|section|chapter) )?\d+(?:\.\d+)*[.:)] +", re.IGNORECASE)
+# A word before a determiner is a verb, unless it is one of the few that are not. Others need no determiner.
+_INSTRUCTION = re.compile(
+    rf"(?!(?:about|after|all|at|before|during|for|from|if|in|of|on|to|with|wh\w+|how|\w+(?:ing|[^s]s))\b|{AUXILIARY})"
+    r"[a-z]+ (?:(?:up|out|for|with) )?(?:the|an?|your|my|if) "
+    r"|(?:apply|ask|avoid|choose|compare|find|get|handle|keep|learn|make|manage|prepare|shop for|understand) "
+)
+_SAYS_NOTHING = re.compile(r"introduction|overview|summary|general|other|notes?|details|background")
+_STARTS_AN_OBJECT = re.compile(r"an?|the|your?|[$£€]")
 _BEFORE_A_NOUN = {"a", "an", "the", "your", "our", "any", "each", "every", "of", "for", "by", "with", "from"}
 
 
@@ -43,9 +51,17 @@ def with_parent(name: str, passage: Passage) -> str:
 
 def _from_heading(heading: str, proper: set[str]) -> str:
     heading = _NUMBERING.sub("", heading).strip()
+    if heading.isupper() and " " in heading:
+        heading = heading.title()
     text = in_running_text(heading.rstrip("?.:! "), proper)
     if heading.endswith("?"):
         return _as_statement(text)
+    if heading.endswith("!") or _SAYS_NOTHING.fullmatch(text):
+        return ""
+    if _INSTRUCTION.match(text):
+        return f"how to {_turned_round(text) if re.search(r'\bmy\b', text) else text}"
+    if re.match(r"(?:before|after|during|at) ", text):
+        return f"what to do {text}"
     return _turned_round(text) if re.search(r"\bI\b|\bmy\b", text) else text
 
 
@@ -61,6 +77,8 @@ def _as_statement(question: str) -> str:
     if asks == "how" and subject and subject[1] == "I":
         return f"how to {_turned_round(subject[2])}"
     if verb in ("is", "are") and not subject and parts["asks"]:
+        if state := re.fullmatch(r"(.+) (due|open|available|ready|\w+ed)", rest):
+            return _turned_round(f"{asks} {state[1]} {verb} {state[2]}")
         ending = "" if asks in ("what", "who") else f" {verb}"
         return _turned_round(f"{asks} {rest}{ending}" if ending else rest)
     if verb in ("does", "did"):
@@ -102,7 +120,10 @@ def key_phrase(similarity: Similarity, passage: Passage) -> str:
     for place, text in enumerate(texts):
         for phrase in _noun_phrases(in_running_text(text, proper)):
             counts[phrase] += len(phrase.split()) + 2 * (place == 0)
-    phrases = [phrase for phrase, _ in counts.most_common(KEY_PHRASES_COMPARED)]
+    likely = [phrase for phrase, _ in counts.most_common(KEY_PHRASES_COMPARED)]
+    # A phrase that goes on from another of several words has usually run past its noun.
+    stems = tuple(f"{phrase} " for phrase in likely if " " in phrase.removeprefix("the "))
+    phrases = [phrase for phrase in likely if not phrase.startswith(stems)]
     if not phrases:
         return " ".join(texts[0].split()[:6]).rstrip(".,;:")
     return phrases[int(similarity.each(" ".join(texts[:OPENING_SENTENCES]), phrases).argmax())]
@@ -112,11 +133,13 @@ def _noun_phrases(sentence: str) -> list[str]:
     """Runs that open a sentence or follow a determiner or preposition, cut before a likely verb."""
     phrases, before = [], ["of"]
     tokens = re.findall(r"[\w'’()-]+|[^\w\s]", sentence)
-    for is_run, group in groupby(tokens, lambda token: token[0].isalpha() and carries_meaning(token)):
-        words = list(group)
+    groups = groupby(tokens, lambda token: token[0].isalpha() and carries_meaning(token))
+    runs = [(is_run, list(group)) for is_run, group in groups]
+    for (is_run, words), (_, after) in pairwise([*runs, (False, ["."])]):
         if is_run and before[-1] in _BEFORE_A_NOUN:
+            ends_in_verb = len(words) > 1 and _STARTS_AN_OBJECT.fullmatch(after[0])
             article = "the " if before[-1] in ("a", "an", "the") else ""
-            phrases.append(article + " ".join(_up_to_verb(words)[:4]))
+            phrases.append(article + " ".join(_up_to_verb(words[:-1] if ends_in_verb else words)[:4]))
         before = words
     return phrases
 

@@ -23,13 +23,15 @@ from retrieval.rows import Row
 from retrieval.sentences import speakable
 from retrieval.topic_names import key_phrase, topic_name, with_parent
 from retrieval.types import Answerable, Evidence, Passage, Topic
-from retrieval.weights import Signals, Weights, log_odds, weighed
-from retrieval.words import in_running_text, plain, proper_names, terms
+from retrieval.weights import Reading, Signals, log_odds, weighed
+from retrieval.words import CLOCK_QUESTION, in_running_text, proper_names, subject_terms, terms
 
 # The chance of being right from which the search answers, and of the documents having anything on the subject
 # from which it offers. Both were chosen on the tuning half of benchmarks.retrieval.
-SURE_FROM = 0.72
-OFFER_FROM = 0.35
+SURE_FROM = 0.75
+OFFER_FROM = 0.3
+# The same two chances, beyond which a second reading hardly ever changes the verdict.
+BEYOND_DOUBT, PLAINLY_UNRELATED = 0.87, 0.12
 # In log odds: how far a second topic may trail the first and still be offered.
 SECOND_TOPIC_WITHIN = 4.0
 # In the reranker's logits: two siblings answer equally well if both are above zero and this close.
@@ -37,18 +39,31 @@ SIBLINGS_WITHIN = 3.0
 # In log odds: what a rule that forbids an answer takes off the confidence.
 VETO = 6.0
 
+_SUM = re.compile(
+    r"\b(?:what(?:['’]s| is)|how much is) [\d.]+ ?(?:%|percent) (?:\w+ )?o[fn] (?:an? )?\$?\d", re.I
+)
+
+
+def is_in_doubt(signals: Signals, weights: Reading) -> bool:
+    """Whether a second reading might change the verdict. Most questions are spared its cost."""
+    answers, related = (chance(log_odds(signals, each)) for each in (weights.answers, weights.related))
+    return answers < BEYOND_DOUBT and related >= PLAINLY_UNRELATED
+
 
 def decide(
-    similarity: Similarity, found: Found, ranked: Sequence[Candidate], signals: Signals, weights: Weights
+    similarity: Similarity, found: Found, ranked: Sequence[Candidate], signals: Signals, weights: Reading
 ) -> Evidence:
     question, best = found.question, ranked[0].passage
     reasons = weighed(signals, weights.answers)
     reasons["names_a_cell"] = CELL_BONUS * looks_up_a_cell(question, best)
     which = _rows_to_choose_from(question, best) or _siblings_to_choose_from(found, ranked)
+    strangers = _unknown_siblings(found, best)
     vetoes = {
         "depends_on_which": bool(which),
-        "about_a_sibling": is_about_sibling(question, best) or _names_an_unknown_sibling(found, best),
+        "about_a_sibling": is_about_sibling(question, best) or bool(strangers),
+        "needs_arithmetic": bool(_SUM.search(question.text)),
         "only_an_example": is_unwanted_example(question, best),
+        "asks_the_clock": bool(CLOCK_QUESTION.search(question.text)),
         "nothing_to_read_aloud": not speakable(best),
     }
     reasons |= {name: -VETO for name, applies in vetoes.items() if applies}
@@ -64,7 +79,10 @@ def decide(
         reasons={name: round(value, 2) for name, value in reasons.items() if value},
         names=question.names,
     )
-    is_related = chance(log_odds(signals, weights.related) + reasons["names_a_cell"]) >= OFFER_FROM
+    related = chance(log_odds(signals, weights.related) + reasons["names_a_cell"])
+    # A word in lower case may only be the caller's own for a thing that the documents do have.
+    is_named_stranger = any(not word.islower() for word in strangers)
+    is_related = related >= OFFER_FROM and not (vetoes["asks_the_clock"] or is_named_stranger)
     if is_related and confidence >= SURE_FROM and not any(vetoes.values()):
         return replace(evidence, answerable=(Answerable(question, best),))
     topics = (which or _topics(similarity, question, ranked)) if is_related else ()
@@ -102,12 +120,15 @@ def _distinct(passages: Sequence[Passage]) -> tuple[Passage, ...]:
 
 def _topics(similarity: Similarity, question: Question, ranked: Sequence[Candidate]) -> tuple[Topic, ...]:
     eligible = [
-        each for each in ranked if speakable(each.passage) and not is_about_sibling(question, each.passage)
+        each
+        for each in ranked
+        if speakable(each.passage) and ranked[0].passage.score - each.passage.score <= SECOND_TOPIC_WITHIN
+        if not is_about_sibling(question, each.passage) and not is_unwanted_example(question, each.passage)
     ]
     if not eligible:
         return ()
     passages, second = [eligible[0].passage], runner_up(eligible)
-    if second and passages[0].score - second.passage.score <= SECOND_TOPIC_WITHIN:
+    if second:
         passages.append(second.passage)
     names = [topic_name(similarity, passage) for passage in passages]
     if len(set(names)) < len(names):
@@ -123,7 +144,7 @@ def _topics(similarity: Similarity, question: Question, ranked: Sequence[Candida
 
 def _rows_to_choose_from(question: Question, passage: Passage) -> tuple[Topic, ...]:
     """A question about a table that fits several of its rows equally, and its other sentences no better."""
-    rows = {line: row for line in passage.text.splitlines() if (row := Row.parse(line))}
+    rows = {line: row for line in passage.text.splitlines() if (row := Row.parse(line)) and row.is_named}
     if len(rows) < 2 or question.sides or is_example(passage):
         return ()
     shared = frozenset.intersection(*map(terms, rows)) | terms(passage.heading)
@@ -131,7 +152,10 @@ def _rows_to_choose_from(question: Question, passage: Passage) -> tuple[Topic, .
     fit = {line: len(asked & terms(line)) for line in rows}
     tied = [line for line in rows if fit[line] == max(fit.values())]
     prose = [each.text for each in speakable(passage) if not each.row]
-    if len(tied) < 2 or any(len(asked & terms(text)) > fit[tied[0]] for text in prose):
+    beyond_rows = asked.difference(*map(terms, rows))
+    if len(tied) < 2 or any(
+        len(asked & terms(text)) > fit[tied[0]] or beyond_rows & terms(text) for text in prose
+    ):
         return ()
     topics = {rows[line].subject: replace(passage, text=line) for line in tied[:2]}
     return tuple(Topic(name, row, question) for name, row in topics.items()) if len(topics) > 1 else ()
@@ -139,7 +163,14 @@ def _rows_to_choose_from(question: Question, passage: Passage) -> tuple[Topic, .
 
 def _siblings_to_choose_from(found: Found, ranked: Sequence[Candidate]) -> tuple[Topic, ...]:
     """Two passages that both answer, each for a thing of its own, when the caller has named neither."""
-    first, *others = ranked
+    asked = subject_terms(found.question.whole)
+    # Each must speak of all that was asked, or it is no sibling's version of the same fact.
+    parallel = [
+        each for each in ranked if asked <= terms(each.passage.titled_text) and not is_example(each.passage)
+    ]
+    if not parallel or parallel[0] is not ranked[0]:
+        return ()
+    first, *others = parallel
     named = {choice.family for choice in found.question.choices}
     for family in (family for family in found.families if family not in named):
         if not (subjects := family.subjects(first.passage)):
@@ -166,13 +197,13 @@ def _as_written(family: Family, passage: Passage) -> str:
     return written if not family.kind or mentioned([family.kind], name) else f"the {written} {family.kind}"
 
 
-def _names_an_unknown_sibling(found: Found, passage: Passage) -> bool:
-    """ "A USDA loan" is not answered by a passage on another loan, where no document has heard of it."""
-    words = plain(found.question.whole).split()
+def _unknown_siblings(found: Found, passage: Passage) -> list[str]:
+    """The "USDA" of "a USDA loan", if no document has heard of it and the passage is on another loan."""
     unknown = found.unknown_terms
-    return any(
-        family.subjects(passage) and terms(word) & unknown
-        for word, following in pairwise(words)
+    return [
+        word
+        for word, following in pairwise(found.question.whole.split())
         for family in found.families
         if family.kind and mentioned([family.kind], following)
-    )
+        if family.subjects(passage) and terms(word) & unknown
+    ]

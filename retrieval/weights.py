@@ -12,22 +12,36 @@ Signals = Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class Weights:
-    fusion: Signals
-    """Which passages go to the reranker."""
+class Reading:
+    """The weights that turn one reading of a shortlist into a verdict."""
+
     ranking: Signals
-    """Their final order."""
-    first_guess: Signals
-    """Whether the first passage answers the question, before reranking."""
+    """The passages' order."""
     answers: Signals
     """Whether the first passage answers the question."""
     related: Signals
     """Whether the documents have anything worth offering."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    fusion: Signals
+    """Which passages go to the reranker."""
+    first_guess: Signals
+    """Whether the first passage answers the question, before reranking."""
+    first_reading: Reading
+    second_reading: Reading
+    """With the slower reranker's opinion, where the first reading leaves doubt."""
     quoting: Signals
     """Which sentence holds the answer."""
 
 
-FITTED = Weights(**json.loads(FILE.read_bytes()))
+def _read() -> Weights:
+    stored = json.loads(FILE.read_bytes())
+    return Weights(**stored | {name: Reading(**stored[name]) for name in ("first_reading", "second_reading")})
+
+
+FITTED = _read()
 
 
 def weighed(signals: Signals, weights: Signals) -> dict[str, float]:

@@ -22,6 +22,11 @@ TABLE_ROW = re.compile(
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][A-Za-z]+(?: [A-Z][a-z]+)*")
 AUXILIARY = r"(?:am|is|are|was|were|do|does|did|can|could|will|would|should|may|must|have|has)\b"
 ASKING_WORD = rf"(?:(?:what|when|where|who|why|which|how)\b|{AUXILIARY})"
+CLOCK_QUESTION = re.compile(
+    r"\bwhat(?: (?:time|day|date|month|year) is it|(?:['’]s| is) (?:the|today['’]s) (?:time|date))"
+    r"(?: right)?(?: now| today| there)?\W*$",
+    re.IGNORECASE,
+)
 GRAM = 5
 USUAL_TERMS = 70
 
@@ -74,6 +79,11 @@ def sentences(line: str) -> list[str]:
     _, spans = blingfire.text_to_sentences_with_offsets(line)
     cuts = [0, *(end + 1 for _, end in spans if line[end : end + 1] == " "), len(line) + 1]
     return [line[start : end - 1] for start, end in pairwise(cuts)]
+
+
+def ended(text: str) -> str:
+    """List items and cut sentences get a full stop, so that the voice pauses."""
+    return text if re.search(r"[.?!:][\"”’)]*$", text) else text.rstrip(",; ") + "."
 
 
 def fitting[T](items: Sequence[T], most: int, size: Callable[[T], int]) -> list[T]:

@@ -227,7 +227,9 @@ class Runtime:
 
     def _open_library(self, *, own: bool = False) -> None:
         self.library = Library.open(
-            sample_settings(self.settings) if self.using_sample and not own else self.settings, self.places
+            sample_settings(self.settings) if self.using_sample and not own else self.settings,
+            self.places,
+            reads_twice=not self.has_model,
         )
         self._opened.callback(self.library.close)
 

@@ -2,10 +2,14 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
-from tests.retrieval.documents import call
+from retrieval.library import Library
+from retrieval.quoting import AS_AN_EXAMPLE
+from retrieval.settings import RetrievalSettings
+from tests.retrieval.documents import call, index
 
 DOWN_PAYMENT = call(
     "What is the minimum down payment on a conventional loan?",
@@ -143,3 +147,38 @@ def test_threads_with_their_own_loops_share_a_library(library):
     with ThreadPoolExecutor(12) as calls:
         answers = list(calls.map(lambda question: asyncio.run(answer(library, question)), questions))
     assert all("flood zone" in each for each in answers)
+
+
+CLINICS = {
+    "clinics.md": (
+        {},
+        {
+            "Clinics > Denver": "The clinic in Denver opens at 8 a.m. Parking costs $4 an hour.",
+            "Clinics > Austin": "The clinic in Austin opens at 9 a.m. Parking costs $2 an hour.",
+        },
+    ),
+    "bill.pdf": ({}, {"Example only > Your bill": "The missed appointment charge is $85."}),
+}
+
+
+@pytest.fixture(scope="module")
+def clinics(tmp_path_factory):
+    settings = RetrievalSettings(home=tmp_path_factory.mktemp("clinics"))
+    index(settings, CLINICS)
+    with closing(Library.open(settings)) as library:
+        yield library
+
+
+async def test_places_are_learnt_from_the_documents_and_carried_through_a_call(clinics):
+    unnamed = await clinics.search("How much does parking cost?")
+    assert {topic.name for topic in unnamed.topics} == {"Denver", "Austin"}
+    assert "$2" in await answer(clinics, "How much does parking cost in Austin?")
+    denver = call("When does the Denver clinic open?", "At 8 a.m.")
+    assert "9 a.m." in await answer(clinics, "And Austin?", denver)
+    assert "$4" in await answer(clinics, "How much does parking cost?", denver)
+
+
+async def test_a_specimen_answers_only_when_asked_for_and_is_called_an_example(clinics):
+    assert not (await clinics.search("What is the missed appointment charge?")).answerable
+    said = await answer(clinics, "What is the missed appointment charge on the sample bill?")
+    assert said == f"{AS_AN_EXAMPLE} The missed appointment charge is $85."

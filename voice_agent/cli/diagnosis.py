@@ -56,9 +56,11 @@ def diagnose(settings: Settings) -> Iterator[Finding]:
 def check_embedded_models(settings: Settings) -> str:
     speech, search = SpeechModels.load(settings), sample_settings(settings)
     LocalEmbedder(search.embedding_model).close()
-    Reranker(search.reranker_model)
+    rerankers = [search.reranker_model, search.second_reranker_model]
+    for model in rerankers:
+        Reranker(model)
     Checker.load(settings)
-    names = [speech.whisper.name, speech.piper.name, search.embedding_model, search.reranker_model]
+    names = [speech.whisper.name, speech.piper.name, search.embedding_model, *rerankers]
     load_name_model(settings.name_model)
     names += [settings.entailment_model, settings.second_opinion_model, settings.name_model]
     return ", ".join([*names, "Tesseract" if ocr_folder() else f"but {MISSING}"])

@@ -25,7 +25,11 @@ def sample_settings(settings: RetrievalSettings) -> RetrievalSettings:
     from retrieval.errors import RetrievalError
 
     # A model that runs here is kept: it may be a folder on a machine that cannot reach the hub.
-    models = {"reranker_model"} if settings.embedding_url else {"reranker_model", "embedding_model"}
+    models = {
+        "reranker_model",
+        "second_reranker_model",
+        *([] if settings.embedding_url else ["embedding_model"]),
+    }
     sample = RetrievalSettings(home=settings.home / "sample", **settings.model_dump(include=models))
     try:
         outcomes = sync(sample, [str(HANDBOOK)], exclusive=True)

@@ -28,5 +28,6 @@ async def _outcome(conversation: Conversation, evidence: Evidence, parts: Parts)
     if evidence.topics:
         return offers.make(evidence.topics, conversation, phrases)
     if quote := await parts.library.quote(conversation.words, evidence, conversation.history):
-        return Outcome("answered", quote.text, quote.passage, is_general=True)
+        text = f"{quote.text} {phrases.rest_not_found}" if evidence.is_partial else quote.text
+        return Outcome("answered", text, quote.passage, is_general=True)
     return Outcome("declined", phrases.not_found)
