@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import yaml
 
@@ -62,6 +63,14 @@ class Value:
     def texts(self) -> tuple[str, ...]:
         return tuple(item.text() for item in self.items())
 
+    def sentences(self) -> tuple[str, ...]:
+        """In brackets, `[Hi, is there an app]` would be two."""
+        if isinstance(self.node, yaml.SequenceNode) and self.node.flow_style:
+            unquoted = [item.text() for item in self.items() if not getattr(item.node, "style", None)]
+            if any(first[0].isupper() and second[0].islower() for first, second in pairwise(unquoted)):
+                raise self.mistake(f"a comma may cut one of the {self.key} in two: put each in double quotes")
+        return self.texts()
+
     def fields(self, known: Collection[str] | None = None) -> dict[str, Value]:
         """Those that are not left empty. Without `known`, any key will do."""
         return {value.key: value for value in self._entries(known) if not value.is_empty}
@@ -74,6 +83,8 @@ class Value:
         for key_node, node in self.node.value:
             label = Value(f"a key of {self.key}", key_node, self.source)
             key = label.text()
+            if self.node.flow_style and key_node.end_mark.index >= node.start_mark.index:
+                raise label.mistake(f'a comma cuts "{key[:60]}" off from its text: put that in double quotes')
             if known is not None and key not in known:
                 raise label.mistake(f'"{key[:60]}" is not a key of {self.key}: {_advice(key, known)}')
             if key in seen:
@@ -100,9 +111,9 @@ def parse(text: str, name: str) -> Value | None:
 
 
 class _Loader(yaml.BaseLoader):
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         """Aliases would let a small file stand for an enormous one."""
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
             raise Mistake(self.line + 1, "* starts a YAML alias: write the text out, in double quotes")
         return super().compose_node(parent, index)
 

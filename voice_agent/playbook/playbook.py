@@ -60,6 +60,6 @@ class Playbook:
         sentences = [
             self.name and f"You answer for {self.name}.",
             self.contact.phone and f"Its phone number is {self.contact.phone}.",
-            hours and f"Its staff answer {hours.spoken}.",
+            f"Its staff answer {hours.spoken}." if hours else "",
         ]
         return " ".join(filter(None, sentences))

@@ -3,8 +3,10 @@
 import difflib
 import hashlib
 import re
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from voice_agent.english.lexicon import words_of
@@ -19,7 +21,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 def read_playbook(text: str, folder: Path, defaults: Playbook) -> Playbook:
     """A logo's path starts from `folder`. What the text leaves out comes from `defaults`."""
-    readers = {
+    readers: dict[str, Callable[[Value], Any]] = {
         "name": Value.text,
         "persona": Value.text,
         "greeting": Value.text,
@@ -89,7 +91,7 @@ def _answers(value: Value) -> tuple[PinnedAnswer, ...]:
         for question in fields["questions"].items():
             if said_to.setdefault(tuple(words_of(question.text())), say) != say:
                 raise question.mistake(f'"{question.text()[:60]}" already has another answer: keep one')
-        answers.append(PinnedAnswer(fields["questions"].texts(), say))
+        answers.append(PinnedAnswer(fields["questions"].sentences(), say))
     return tuple(answers)
 
 
