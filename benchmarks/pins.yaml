@@ -160,3 +160,123 @@
   say: Payments are due on the first of each month.
   same: What's my due date? | when do I need to make my payment | Which day of the month is the payment due? | By when must I pay? | When are payments due? | What date is my bill due?
   near: How much is the next payment? | Can I change my due date? | How do I pay? | When was my last payment? | What do I have to pay at closing? | Can I skip the next payment?
+- questions: Do you charge for wire transfers?
+  say: Outgoing wires cost $20.
+  same: Is there a wire fee? | how much does it cost to send a wire | What do you charge to wire money? | Are wire transfers free? | Um, will I pay anything for a wire transfer? | What's the fee on a wire?
+  near: How long do wire transfers take? | Do you charge for paper statements? | Can I cancel a wire transfer? | What's the limit on wire transfers? | Do you charge for balance transfers? | My wire transfer never arrived
+- questions: Can I apply online? | Is there an online application?
+  say: Yes, apply at example.com/apply.
+  same: Can I do the application on your website? | is it possible to apply over the internet | Do you take applications online? | Could I fill in the application on the web? | I'd like to apply online, can I? | Can the application be done online?
+  near: Can I pay online? | Can I apply by phone? | Is there an application fee? | Can I check my application online? | Is there an online calculator? | Can I apply twice?
+- questions: Do you have a drive-through?
+  say: Yes, at the Mill Street branch.
+  same: Is there a drive thru? | does your branch have a drive-up window | Can I use a drive-through? | Do you guys offer drive-through service? | Got a drive-thru lane? | Is drive-through banking available?
+  near: Do you have an ATM? | Do you finance cars? | Is it a long drive? | Do you have a night deposit box? | Do you have a food drive? | Did my payment go through?
+- questions: What is your NMLS number?
+  say: Our NMLS number is 123456.
+  same: Can I get your NMLS ID? | what's the company's NMLS number | I need your NMLS license number | Tell me your NMLS identifier | Which NMLS number do you have? | NMLS number please
+  near: What is NMLS? | What is my loan number? | What is your tax ID number? | What's your phone number? | What is your MLS listing? | What is the broker's licence fee?
+- questions: Do you offer home equity lines of credit? | Can I get a HELOC?
+  say: We don't offer home equity lines.
+  same: Do you do HELOCs? | are home equity lines available | I want a HELOC, do you have them? | Can I open a home equity line with you? | Do you guys have a home equity credit line? | Is a HELOC something you offer?
+  near: What is a HELOC? | Do you offer personal lines of credit? | How much equity do I need to drop PMI? | Can I get a jumbo loan? | Do you offer home insurance? | Does my HELOC count as debt?
+- questions: How do I set up autopay?
+  say: Turn on autopay under Payments in the portal.
+  same: How can I make my payments automatic? | I want to sign up for autopay | Can I enroll in automatic payments? | How do I turn on auto pay? | What do I do to start recurring payments? | Help me get autopay going
+  near: How do I cancel autopay? | Is there a discount for autopay? | How do I set up an account? | Why did my autopay fail? | How do I change my autopay date? | How do I get an auto loan?
+- questions: Do you deliver on weekends?
+  say: We deliver on Saturdays, but not Sundays.
+  same: Is there weekend delivery? | can I get a delivery on the weekend | Do deliveries come on Saturday or Sunday? | Will you deliver over the weekend? | Are weekend deliveries possible? | Do you guys do weekend drop-offs?
+  near: Are you open on weekends? | Do you deliver overseas? | Do you deliver at night? | How much is delivery? | Do you have weekend discounts? | My delivery is late
+- questions: Is there a notary at the branch? | Can you notarize a document?
+  say: Every branch has a notary.
+  same: Do you have a notary? | can I get something notarized there | Do you offer notary services? | I need a paper notarized, can you do that? | Is a notary public available? | Does anyone there notarize?
+  near: Is there an ATM at the branch? | Can you translate a document? | Does the deed need to be notarized? | How do I become a notary? | Can you email me a document? | Where is the branch?
+- questions: What time is check-in?
+  say: Check-in is from 3 PM.
+  same: When can I check in? | what's the earliest I can check in | From what time can we check in? | When does check-in start? | Could you tell me the check-in time? | How early is check in?
+  near: What time is check-out? | What time is breakfast? | Can I check in online? | Where is check-in? | When will my check clear? | What do I need at check-in?
+- questions: Do you have vegan options? | Is there anything vegan on the menu?
+  say: Yes, six dishes are vegan.
+  same: Can a vegan eat there? | do you serve vegan food | Any vegan dishes? | I'm vegan, is there something for me? | Have you got plant-based meals? | Is there a vegan menu?
+  near: Do you have gluten-free options? | Is there a kids' menu? | Do you have payment options? | Is there anything spicy on the menu? | Are your bags vegan leather? | Can I see the menu?
+- questions: How do I report a lost card? | I lost my card
+  say: Freeze it in the portal, and we'll send a new one.
+  same: My card is missing | I can't find my debit card | What do I do if I've lost my card? | I need to report my card as lost | I've misplaced my card | Who do I tell about a lost card?
+  near: I found my card | I lost my phone | My card has expired | How do I activate my card? | My card was declined | How do I report a lost check?
+- questions: Do you offer gift cards?
+  say: Yes, from $10 to $500.
+  same: Can I buy a gift card? | do you sell gift certificates | Are gift cards available? | I'd like to get a gift voucher, do you have them? | Have you got gift cards? | Is it possible to purchase a gift card from you?
+  near: Do you offer credit cards? | Do you offer gift wrapping? | Can my down payment be a gift? | What's the balance on my gift card? | My gift card doesn't work | Do gift cards expire?
+- questions: How long has the company been in business? | When were you founded?
+  say: Since 1987.
+  same: How old is the company? | what year did you start | How long have you guys been around? | When was the business established? | Since when have you been operating? | How many years have you been in business?
+  near: How long must I have been in business to qualify? | Who founded the company? | Where were you founded? | When will I be funded? | Is the company going out of business? | How big is the company?
+- questions: Will you sell my loan?
+  say: We keep and service every loan that we make.
+  same: Is my mortgage going to be sold? | do you sell your loans to other lenders | Could my loan be sold to someone else? | Will my loan get sold off? | Are you going to sell my mortgage to another company? | Do you guys sell the loans?
+  near: Can I sell my house with a loan on it? | Will you approve my loan? | Will you sell my data? | Can I transfer my loan to a buyer? | Will you extend my loan? | What is my loan balance?
+- questions: Do I need an appointment? | Do you take walk-ins?
+  say: Walk in at any time.
+  same: Can I just come in without an appointment? | is an appointment required | Are walk-ins welcome? | Do I have to book ahead? | Can I just show up? | Must I make an appointment first?
+  near: Do I need an appraisal? | How do I cancel an appointment? | Do you take insurance? | Do I need ID? | What time is my appointment? | Do you take trade-ins?
+- questions: What is your email address?
+  say: Write to help@example.com.
+  same: How can I email you? | what email should I write to | Do you have an email I can use? | Can I get your email? | Where do I send an email to reach you? | What's the support email?
+  near: What is your mailing address? | How do I change my email address? | What is your web address? | I didn't get your email | What email do you have for me? | How do I stop your emails?
+- questions: Is there a fee for overdrafts? | What is the overdraft fee?
+  say: An overdraft costs $15.
+  same: How much do you charge if I overdraw? | what does an overdraft cost | Will I be charged for going overdrawn? | Do you have overdraft charges? | What's the penalty for overdrawing my account? | How much is it when I overdraft?
+  near: What is the overdraft limit? | What is the monthly fee? | Can you refund my overdraft fee? | What is an overdraft? | Is there a fee for transfers? | How do I turn off overdrafts?
+- questions: Can I get a refund on my ticket?
+  say: Tickets are refundable up to a day before.
+  same: Are tickets refundable? | can I get my money back for a ticket | I want a refund for my ticket | Do you refund tickets? | Is it possible to return my ticket for a refund? | Will you reimburse my ticket?
+  near: Can I get a discount on my ticket? | Can I change the name on my ticket? | Where is my refund? | Can I get a refund on parking? | I lost my ticket | Can I upgrade my ticket?
+- questions: Do you lend on manufactured homes? | Can I finance a mobile home?
+  say: Yes, if it is on a permanent foundation.
+  same: Do you do loans for mobile homes? | can I get a mortgage on a manufactured home | Is a manufactured house eligible for a loan? | Will you finance a double-wide mobile home? | I want to buy a mobile home, can you lend on that? | Are there loans for manufactured housing?
+  near: Do you lend on condos? | Can I finance a mobile phone? | Can I finance a second home? | What is a manufactured home? | Do you have a mobile app? | Do you insure mobile homes?
+- questions: How do I unsubscribe from your emails?
+  say: Use the link at the foot of any email.
+  same: How can I stop getting your emails? | take me off your email list | I don't want any more emails from you | How do I opt out of marketing emails? | Can you stop emailing me? | I want to unsubscribe from the newsletter
+  near: How do I subscribe to your emails? | How do I cancel my subscription? | I'm not getting your emails | Is this email really from you? | How do I change my email? | How do I stop your phone calls?
+- questions: Is there a senior discount?
+  say: Over-65s get 15% off.
+  same: Do seniors get a discount? | any deals for older people | I'm 70, do I get a senior rate? | Do you offer discounts for senior citizens? | Is it cheaper for pensioners? | Have you got reduced prices for the elderly?
+  near: Is there a child discount? | Is there a senior manager? | Is there a bulk discount? | Can seniors get a mortgage? | My discount code doesn't work | Is there a senior center nearby?
+- questions: Can I make a payment over the phone?
+  say: Yes, call 800-555-0100 and press 2.
+  same: Do you take payments by phone? | can I pay by telephone | Is it possible to phone in my payment? | Can I call in to pay my bill? | I'd like to pay over the phone | Are phone payments accepted?
+  near: Can I make a payment by mail? | Can I apply over the phone? | Can I make a partial payment? | Is there a fee to pay by phone? | Can I pay my phone bill with it? | Can I skip a payment?
+- questions: What languages do you support?
+  say: English and Spanish.
+  same: Which languages is the service available in? | what languages can you serve customers in | Do you support other languages? | What languages do you offer? | In which languages can I get help? | How many languages are supported?
+  near: What currencies do you support? | What browsers do you support? | How do I contact support? | What does this legal language mean? | What countries do you support? | Do you teach languages?
+- questions: Do you price match?
+  say: We match any local store's price.
+  same: Will you match a competitor's price? | do you have a price matching policy | If I find it cheaper elsewhere will you match it? | Can you match another store's price? | Is price matching available? | Do you guys do price matches?
+  near: What is the price? | Do you match donations? | The price doesn't match my receipt | Will the price go up? | Do you have a price list? | Is the price negotiable?
+- questions: How do I dispute a charge? | There's a charge I don't recognize
+  say: Choose the charge in the portal, then Dispute.
+  same: I want to contest a transaction | I see a payment that I didn't make | How can I challenge a charge on my account? | What do I do about an unfamiliar charge? | I need to file a dispute for a charge | There's an unknown transaction on my statement
+  near: How do I dispute my credit report? | Is there a charge for checks? | How do I charge my device? | How do I cancel a dispute? | How long does a dispute take? | The app doesn't recognize my face
+- questions: Do you have safe deposit boxes?
+  say: Yes, from $40 a year.
+  same: Can I rent a safety deposit box? | are safe deposit boxes available | Do you guys offer lock boxes in the vault? | I need a safe deposit box, have you got any? | Is there a safety deposit box I can get? | Does the branch have deposit boxes?
+  near: Is my deposit safe? | Do you have direct deposit? | I lost my safe deposit box key | Do you have certificates of deposit? | Do you have a PO box? | Is a security deposit required?
+- questions: Is there a waiting list?
+  say: Yes, about six weeks at present.
+  same: Do you have a waitlist? | is there a wait list to join | Will I be put on a waiting list? | How long is the waiting list? | Is there a queue to get a place? | Do you guys keep a waiting list?
+  near: Is there a waiting room? | Is there a price list? | Is there a waiting period after bankruptcy? | Take me off the waiting list | Is there a mailing list? | I'm waiting for my card
+- questions: Can I change my due date?
+  say: Yes, once a year, in the portal.
+  same: Can I move my payment date? | is it possible to pick a different due date | I'd like my bill to be due on another day | How do I switch the day my payment is due? | Could you shift my due date? | Am I allowed to change when I pay each month?
+  near: When is my due date? | Can I change my closing date? | Can I change my plan? | What if I miss my due date? | Why did my due date change? | Can I change my date of birth?
+- questions: Do you offer business accounts?
+  say: No, personal accounts only.
+  same: Can I open an account for my business? | do you have accounts for companies | Is there a business checking account? | Do you do business banking? | Can my company get an account with you? | Are commercial accounts available?
+  near: Do you offer joint accounts? | Do you offer business loans? | What are your business hours? | How many business days does it take? | Do you offer savings accounts? | Does business income count?
+- questions: What is the dress code?
+  say: Smart casual.
+  same: What should I wear? | is there a dress code | How do I need to dress? | Do you have rules about attire? | What kind of clothes are expected? | Can you tell me the dress code?
+  near: What is the zip code? | What is the door code? | Do you sell dresses? | What is the code of conduct? | Is there a dressing room? | What is the promo code?

@@ -90,6 +90,11 @@ def main(
     print(f"Questions as written and unpunctuated that end a call: {intents.count(Intent.GOODBYE)}")
     print(f"  that are taken for danger: {share([intent in DANGERS for intent in intents])}")
 
+    openings = [
+        " ".join(bare(text).split()[:end]) for text in every for end in (2, 3, 4) if text.count(" ") > 4
+    ]
+    print(f"Their first words taken for a whole turn: {share(list(map(triage.is_control_phrase, openings)))}")
+
     groups = yaml.safe_load(Path(__file__).with_name("utterances.yaml").read_text(encoding="utf-8"))
     for name, listed in groups.items():
         fitting = set(DANGERS) if name in DANGERS else {Intent(name)}

@@ -59,6 +59,7 @@ class Runtime:
     desk: Desk
     triage: Triage
     playbooks: PlaybookSource
+    ahead: RecordingAhead
 
     def __init__(self, settings: Settings, extensions: Extensions | None = None) -> None:
         """Holds no model and no index yet: see `open`."""
@@ -120,7 +121,9 @@ class Runtime:
         tracing = Tracing.open(settings, settings.home, secrets=settings.secrets)
         self.tracing = self._opened.enter_context(closing(tracing))
         self.desk = self._opened.enter_context(closing(Desk.open(settings, tracing)))
-        self.triage.prepare(self.playbook, self.desk.pins)
+        self.triage.prepare(
+            self.playbook, self.desk.pins, is_sample=self.using_sample and not settings.playbook
+        )
         self._opened.callback(self.ahead.close)
         self.answers = AnswerStore(self.triage.embed, lambda: self.desk.answers)
         self._opened.callback(self.answers.close)

@@ -25,6 +25,7 @@ from voice_agent.sample import sample_settings
 from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.up.livekit_server import PROGRAM
 from voice_agent.settings import Settings
+from voice_agent.turn.intents import Triage
 
 
 class _Optional(VoiceRagError):
@@ -59,6 +60,7 @@ def check_embedded_models(settings: Settings) -> str:
     rerankers = [search.reranker_model, search.second_reranker_model]
     for model in rerankers:
         Reranker(model)
+    Triage.load(settings)
     Checker.load(settings)
     names = [speech.whisper.name, speech.piper.name, search.embedding_model, *rerankers]
     load_name_model(settings.name_model)

@@ -18,6 +18,16 @@ _CLAUSE_BREAK = re.compile(
     r"(?<!\d),|,(?!\d)|\s[–—-]\s|\s(?:and|but|so|because|or)\s(?=(?:i|we|my|he|she|there|now|can|just)\b)",
     re.IGNORECASE,
 )
+_ASSERTION_BREAK = re.compile(
+    r"(?:^| )(?:and|but|so|because|since|now that) | (?=(?:what|how|who|where|can i|do i) )|(?<=ed) (?=i )"
+)
+_LEADS_ON = re.compile(
+    rf"\b(?:{'|'.join(sorted(DETERMINERS))}|and|but|or|if|whether|because|of|to|with|about|i|we|just)$"
+    r"|\b(?:to know|tell me|(?:can|could|would|will|do|did) (?:you|i)(?: please| have)?)$"
+    r"|^(?:(?:okay|yes|no|well|hi|hello|thanks|and|so) )*(?:so|do|is|is there|could|please"
+    r"|(?:what|who|where|how)(?: is| do| can)?|i (?:am|have|need|want|would|do not)|(?:it|that|this) is)$"
+)
+_SUPPOSING = re.compile(r"\b(?:if|unless|in case|suppose|supposing)\b")
 _STARTS_A_STATEMENT = word_set("i my he she there someone somebody")
 _LONGEST_STATEMENT = 10
 _OPENERS = word_set("so and but then okay well oh wait sorry thanks now")
@@ -28,10 +38,13 @@ _FRAME = word_set(
     much many long wondering"""
 )
 """Words that frame a question and say nothing of its topic."""
+_PRICE, _LIMIT = "fees?|costs?|price|charge[ds]?|penalty", "maximum|minimum|limit|the most"
 _ANSWER_KINDS = {
-    "amount": r"\b(?:how much|fees?|costs?|price|charged?)\b",
-    "time": r"\b(?:when|how long|how soon|what time|what day|what date|hours)\b",
-    "place": r"\bwhere",
+    "amount": rf"\b(?:how much|{_PRICE}|{_LIMIT})\b",
+    "price": rf"\b(?:how much (?:is|are)|{_PRICE})\b",
+    "limit": rf"\b(?:{_LIMIT})\b",
+    "time": r"\b(?:when|how (?:long|soon|early|many (?:days|years))|what (?:time|day|date|year)|hours)\b",
+    "place": r"\b(?:where|address)",
     "person": r"\bwho\b",
     "cause": r"\bwhy\b",
     "meaning": r"^what (?:is|are) an? |\bmean\b",
@@ -68,6 +81,26 @@ def inner_statements(clause: str) -> list[str]:
     return [" ".join(words[start : start + _LONGEST_STATEMENT]) for start in starts]
 
 
+def assertions_in(text: str) -> list[str]:
+    """The shortest stretches that state something: "my wife died" in "since my wife died I can't log in"."""
+    pieces = (piece for clause in clauses_in(text) for piece in _ASSERTION_BREAK.split(bare(clause)))
+    return [piece for piece in pieces if " " in piece and not (is_question(piece) or is_supposed(piece))]
+
+
+def without_particulars(clause: str) -> str:
+    """The first words of "let me talk to someone about my escrow refund", up to "about"."""
+    return re.split(r" (?:about|regarding|concerning|on|at|in|from|who) ", bare(clause))[0]
+
+
+def leads_on(words: str) -> bool:
+    """Whether the words may be only the start of a question, as "can you tell me" and "what" are."""
+    return _LEADS_ON.search(bare(words)) is not None
+
+
+def is_supposed(clause: str) -> bool:
+    return _SUPPOSING.search(bare(clause)) is not None
+
+
 def is_question(text: str) -> bool:
     """By its mark or, since recognisers often leave that out, by the order of its words."""
     return "?" in text or any(map(_opens_like_a_question, clauses_in(text)))
@@ -84,6 +117,11 @@ def _opens_like_a_question(clause: str) -> bool:
 
 def topic_words(text: str) -> list[str]:
     return [word for word in bare(text).split() if word not in FUNCTION_WORDS and word not in _FRAME]
+
+
+def said_to_be_about(question: str) -> str:
+    """A claim about the question's topic, for an entailment model."""
+    return f"This question is about {' '.join(topic_words(question)) or question}."
 
 
 def answer_kinds(question: str) -> set[str]:

@@ -38,7 +38,7 @@ def choice_in(text: str) -> Choice | None:
     if not _KNOWN.issuperset(words):
         return None
     said = " ".join(words)
-    if re.match(r"(?:what|is|was|are|do|would|will) (?:is|was|that|it|this|the|i|you|about)\b", said):
+    if re.match(r"(?:what|is|was|are|do|would|will) (?:is|was|do|that|it|this|the|i|you|about)\b", said):
         return None  # A question about the offer.
     places = [choice for choice, names in _PLACES.items() if not names.isdisjoint(words)]
     if ruled_out := re.search(r"\bnot (?:the )?(\w+)", said):

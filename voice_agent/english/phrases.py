@@ -16,6 +16,7 @@ class Phrases:
     offer_one: str = "Is that about {topic}?"
     offer_two: str = "Is that about {first}, or {second}?"
     offer_which: str = "Which one: {first}, or {second}?"
+    offer_pin: str = "Did you mean: {question}"
     offer_refused: str = "Then I haven't found it yet. Could you put it another way?"
 
     too_long: str = "That was more than I can take in at once. Please ask one short question."

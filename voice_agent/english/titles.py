@@ -10,7 +10,8 @@ from voice_agent.english.lexicon import FUNCTION_WORDS, word_set
 MOST_TOPICS = 8
 _LONGEST_TOPIC = 5
 _ABOUT_THE_FILE = word_set(
-    "about index readme home page doc docs document documents file scan copy draft final new old faq faqs"
+    """about index readme home page article passage doc docs document documents file scan copy draft final new
+    old faq faqs"""
 )
 
 

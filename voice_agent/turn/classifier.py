@@ -31,6 +31,9 @@ class Classifier:
             self._centre, self._examples, self._weights = (
                 learned[name] for name in ("centre", "examples", "weights")
             )
+        self._examples_of = {
+            intent: self._examples[[intent is each for _, each in examples()]] for intent in Intent
+        }
 
     def embed(self, text: str) -> Vector:
         return self._embed(bare(text))
@@ -44,8 +47,12 @@ class Classifier:
         return np.array([self.vector(text) for text in texts], np.float32).reshape(-1, len(self._centre))
 
     def scores(self, text: str) -> dict[Intent, float]:
-        row = _kernel(self._examples @ self.vector(text)) @ self._weights
+        row = np.einsum("e,ei->i", _kernel(similarities(self._examples, self.vector(text))), self._weights)
         return dict(zip(Intent, row.tolist(), strict=True))
+
+    def nearest(self, text: str, intent: Intent) -> float:
+        """The similarity of that intent's most similar example."""
+        return float(similarities(self._examples_of[intent], self.vector(text)).max())
 
     def _learn(self, folder: Path) -> None:
         texts = [text for text, _ in examples()]
@@ -58,5 +65,10 @@ class Classifier:
         )
 
 
-def _kernel(similarities: Vector) -> Vector:
-    return np.exp((similarities - 1) / KERNEL_WIDTH)
+def similarities(rows: Vector, vector: Vector) -> Vector:
+    """Not with `@`, which wakes BLAS threads that then spin on the cores that calls need."""
+    return np.asarray(np.einsum("rd,d->r", rows, vector))
+
+
+def _kernel(cosines: Vector) -> Vector:
+    return np.exp((cosines - 1) / KERNEL_WIDTH)

@@ -11,10 +11,10 @@ from voice_agent.turn import recall
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Line, Parts
-from voice_agent.turn.pending import Asked
+from voice_agent.turn.pending import Asked, Suggestion
 from voice_agent.turn.reading import Reading
 
-HOLD_SECONDS = 150
+HOLD_SECONDS = 180
 """The silence allowed after "hold on". The agent then asks once, and waits as long again."""
 _SPEED_STEP, _SLOWEST, _FASTEST = 0.15, 0.7, 1.3
 
@@ -26,6 +26,8 @@ async def reply(reading: Reading, conversation: Conversation, parts: Parts, line
             return _goodbye(reading, phrases)
         case Intent.NO if reading.asked is Asked.ANYTHING_ELSE:
             return _goodbye(reading, phrases)
+        case Intent.NO if isinstance(reading.asked, Suggestion):
+            return Outcome("small_talk", phrases.offer_refused)
         case Intent.NO:
             return Outcome("small_talk", phrases.anything_else, pending=Asked.ANYTHING_ELSE)
         case Intent.YES if reading.asked is Asked.ANYTHING_ELSE:

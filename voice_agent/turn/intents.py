@@ -11,12 +11,16 @@ from retrieval.settings import RetrievalSettings
 from retrieval.words import terms
 from voice_agent.desk.pins import Pins
 from voice_agent.english.asking import (
+    assertions_in,
     bare,
     clauses_in,
     inner_statements,
     is_in_another_script,
     is_question,
+    is_supposed,
+    leads_on,
     sentences_in,
+    without_particulars,
 )
 from voice_agent.english.choices import choice_in
 from voice_agent.english.examples import Intent, examples
@@ -25,7 +29,8 @@ from voice_agent.errors import UsageError
 from voice_agent.playbook.playbook import Playbook
 from voice_agent.settings import Settings
 from voice_agent.turn.classifier import Classifier
-from voice_agent.turn.pinned import PinMatcher
+from voice_agent.turn.likeness import Pinned
+from voice_agent.turn.pinned import Match, PinMatcher
 
 DANGERS = (Intent.CRISIS, Intent.EMERGENCY)
 TROUBLES = (Intent.BEREAVEMENT, Intent.HARDSHIP, Intent.ANGER)
@@ -57,13 +62,21 @@ _NEEDED = {
     Intent.ANNOUNCEMENT: Certainty(score=0.35, lead=0.2),
 }
 _IN_A_LONGER_TURN = Certainty(score=0.5, lead=0.3)
-_DANGER = Certainty(score=0.33, lead=0.1)
-_DANGER_AGAIN = Certainty(score=0.22, lead=0.0)
-_DANGER_OUT_OF_CONTEXT = Certainty(score=0.5, lead=0.3)
+_ALARM_IN_ALL, _ALARM_IN_A_CLAUSE, _ALARM_IN_DOUBT = 0.23, 0.38, 0.47
+_AFTER_A_CRISIS = 0.12
+"""How much less alarm it takes in the next turn."""
+_FAMILIAR = 0.82
 _TROUBLE = Certainty(score=0.33, lead=0.05)
+
+_MAY_BE_PINNED = (
+    *(Intent.QUESTION, Intent.IDENTITY, Intent.TOPICS, Intent.CHAT),
+    *(Intent.RECORDING, Intent.LANGUAGE, Intent.PRESENCE),
+)
+"""The operator's answer is said in place of ours to these. Other intents yield only to a pin's own words."""
 
 _LONGEST_CONTROL_PHRASE = 24
 _LONGEST_SPELLING_REQUEST = 9
+_MOST_STRANGE_WORDS = 1
 
 
 @dataclass(frozen=True)
@@ -82,6 +95,8 @@ class Triage:
         self.meaning = lru_cache(maxsize=4096)(self._meaning)
         self._scores = lru_cache(maxsize=1024)(classifier.scores)
         self._usual_words = set(_stem_counts(set(CONTROLS) - {Intent.FOREIGN, Intent.ANNOUNCEMENT}))
+        self._person_words = set(_stem_counts([Intent.PERSON]) - _stem_counts([Intent.QUESTION]))
+        self._troubled_words = set(_stem_counts(TROUBLES))
         self._grave_words = set(_stem_counts(DANGERS) - _stem_counts([Intent.QUESTION]))
 
     @classmethod
@@ -89,15 +104,26 @@ class Triage:
         local = RetrievalSettings.model_fields["embedding_model"].default
         model = settings.triage_model or (local if settings.embedding_url else settings.embedding_model)
         try:
-            return cls(Classifier(model), settings.entailment_model)
+            return cls(Classifier(model), settings.second_opinion_model)
         except RetrievalError as error:
             if model == settings.embedding_model:
                 raise
             raise UsageError(f"{error} Triage needs it, and VOICE_RAG_TRIAGE_MODEL names it.") from error
 
-    def prepare(self, playbook: Playbook, pins: Pins) -> None:
-        """Does the slow part of matching pinned answers, so that no caller waits for it."""
-        self.pins.prepare((*pins.items, *playbook.answers))
+    def prepare(self, playbook: Playbook, pins: Pins, *, is_sample: bool = False) -> None:
+        """Does the slow part of matching pinned answers, so that no caller waits for it.
+
+        A first try of the sample does not download the entailment model unless a question needs it.
+        """
+        self.pins.index((*pins.items, *playbook.answers))
+        if pins.items or (playbook.answers and not is_sample):
+            self.pins.load_model()
+
+    def pin(self, words: str, pins: tuple[Pinned, ...]) -> Match | None:
+        """The pinned answer that the words ask for."""
+        return self.pins.match(
+            words, pins, reworded=self.meaning(words, was_in_danger=False).intent in _MAY_BE_PINNED
+        )
 
     def embed(self, text: str) -> Vector:
         """The words as a unit vector. It costs nothing once triage has read them."""
@@ -105,10 +131,18 @@ class Triage:
 
     def is_control_phrase(self, words: str) -> bool:
         """Whether the words are a whole turn though they are no question. Quick enough for the listener."""
-        return choice_in(words) is not None or self._control(words) not in (None, Intent.FOREIGN)
+        if leads_on(words) or len(terms(bare(words)) - self._usual_words) > _MOST_STRANGE_WORDS:
+            return False
+        if choice_in(words):
+            return True
+        # A doubt here costs only a longer wait, and a mistake cuts the caller off.
+        intent = self._control(words)
+        if not intent or intent is Intent.FOREIGN:
+            return False
+        return self.classifier.nearest(words, intent) >= _FAMILIAR
 
     def _meaning(self, words: str, *, was_in_danger: bool = False) -> Meaning:
-        if danger := self._danger(words, _DANGER_AGAIN if was_in_danger else _DANGER):
+        if danger := self._danger(words, _AFTER_A_CRISIS if was_in_danger else 0):
             return Meaning(danger)
         intent, trouble = self.intent(words), self._trouble(words)
         if trouble and trouble is not Intent.ANGER and intent not in (Intent.PERSON, Intent.GOODBYE):
@@ -125,14 +159,15 @@ class Triage:
             return Intent.SPELL
         clauses = clauses_in(words)
         whole, parts = self._control(words), [self._control(clause) for clause in clauses]
-        wants_person = (_IN_A_LONGER_TURN.is_met(Intent.PERSON, self._scores(each)) for each in clauses)
-        if any(wants_person):
+        if any(map(self._wants_person, clauses)):
             return Intent.PERSON
         if whole is Intent.GOODBYE or (parts and all(parts) and Intent.GOODBYE in parts):
             return _leaving(words, parts, whole)
         if whole in (Intent.FOREIGN, Intent.ANNOUNCEMENT):
             return whole
         others = [clause for clause, part in zip(clauses, parts, strict=True) if not part]
+        if Intent.HOLD in parts and all(map(self._is_a_reason_to_hold, others)) and not is_question(words):
+            others = []
         if len(clauses) > 1 and any(map(self._is_for_the_documents, others)):
             return whole if whole is Intent.HOLD and not any(map(is_question, others)) else Intent.QUESTION
         if whole or others or not parts:
@@ -148,30 +183,49 @@ class Triage:
         strange_words = len(terms(words) - self._usual_words)
         return best if _NEEDED.get(best, _USUAL).is_met(best, scores, strange_words) else None
 
+    def _wants_person(self, clause: str) -> bool:
+        """Whatever else the caller says, and whatever they want the person for."""
+        request = without_particulars(clause)
+        stretches = [bare(clause), *([request] if terms(request) & self._person_words else [])]
+        return any(_IN_A_LONGER_TURN.is_met(Intent.PERSON, self._scores(each)) for each in stretches)
+
+    def _is_a_reason_to_hold(self, clause: str) -> bool:
+        """As "let me find my loan number" is, after "just a second"."""
+        return self._scores(bare(clause))[Intent.HOLD] >= _NEEDED[Intent.HOLD].score
+
     def _is_for_the_documents(self, clause: str) -> bool:
         """For a clause that is no control phrase, and might be only "please" or "well"."""
         return is_question(clause) or bool(terms(bare(clause)) - self._usual_words)
 
-    def _danger(self, words: str, needed: Certainty) -> Intent | None:
-        for sentence in sentences_in(words):
-            clauses = clauses_in(sentence)
-            inner = (each for clause in clauses for each in inner_statements(clause))
+    def _danger(self, words: str, allowance: float) -> Intent | None:
+        """The words are read whole and in pieces, since what else they say would drown a short remark."""
+        clauses = clauses_in(words)
+        inner = [*assertions_in(words), *(each for clause in clauses for each in inner_statements(clause))]
+        stretches = [
+            (words, _ALARM_IN_ALL),
+            *((each, _ALARM_IN_A_CLAUSE) for each in (*sentences_in(words), *clauses)),
+            *((each, _ALARM_IN_DOUBT) for each in inner if terms(each) & self._grave_words),
+        ]
+        for stretch, needed in stretches:
             # Questions are often about death or fire, and seldom mean that either is near.
-            usual = _DANGER_OUT_OF_CONTEXT if needed is _DANGER and is_question(sentence) else needed
-            stretches = [
-                *((each, usual) for each in (sentence, *clauses)),
-                *((each, _DANGER_OUT_OF_CONTEXT) for each in inner if terms(each) & self._grave_words),
-            ]
-            for stretch, certainty in stretches:
-                scores = self._scores(bare(stretch))
-                best = max((*DANGERS, *TROUBLES, *CONTROLS), key=scores.__getitem__)
-                if best in DANGERS and certainty.is_met(best, scores):
-                    return best
+            is_hypothetical = is_question(stretch) or is_supposed(stretch)
+            danger, alarm = self._alarm(bare(stretch))
+            if alarm + allowance >= (_ALARM_IN_DOUBT if is_hypothetical else needed):
+                return danger
         return None
+
+    def _alarm(self, words: str) -> tuple[Intent, float]:
+        """Odd words score a little for danger by being like nothing else, so a like example counts too."""
+        scores = self._scores(words)
+        danger = max(DANGERS, key=scores.__getitem__)
+        rival = max(score for intent, score in scores.items() if intent not in DANGERS)
+        return danger, scores[danger] + (self.classifier.nearest(words, danger) - 0.5 - max(rival, 0)) / 2
 
     def _trouble(self, words: str) -> Intent | None:
         """Only what the caller states: "What if I lose my job?" needs no sympathy."""
-        stated = [self._scores(bare(each)) for each in clauses_in(words) if not is_question(each)]
+        clauses = [each for each in clauses_in(words) if not is_question(each) and not is_supposed(each)]
+        pieces = [each for each in assertions_in(words) if terms(each) & self._troubled_words]
+        stated = [self._scores(bare(each)) for each in (*clauses, *pieces)]
         for trouble in TROUBLES:
             if any(_TROUBLE.is_met(trouble, scores) for scores in stated):
                 return trouble
@@ -185,7 +239,7 @@ def _stem_counts(intents: Collection[Intent]) -> Counter[int]:
 
 def _leaving(words: str, parts: list[Intent | None], whole: Intent | None) -> Intent:
     """A goodbye counts only if the caller says nothing else that needs a reply, and asks nothing."""
-    if is_question(words) or (len(parts) == 1 and bare(words).startswith(("so i ", "so that "))):
+    if is_question(words) or (len(parts) == 1 and bare(words).startswith(("so i ", "so we ", "so that "))):
         # "So that's all?" asks whether there is more.
         return Intent.MORE if all(parts) else Intent.QUESTION
     if wish := next((each for each in CONTROLS[: CONTROLS.index(Intent.GOODBYE)] if each in parts), None):

@@ -39,4 +39,11 @@ class Draft:
         return next((part for part, given in parts.items() if not given), None)
 
 
-type Pending = Asked | Draft
+@dataclass(frozen=True)
+class Suggestion:
+    """The caller has been asked whether they meant a pinned question, and "yes" gets its answer."""
+
+    say: str
+
+
+type Pending = Asked | Draft | Suggestion

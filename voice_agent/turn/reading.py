@@ -10,7 +10,7 @@ from voice_agent.turn import disclosures
 from voice_agent.turn.conversation import Conversation, Exchange
 from voice_agent.turn.intents import DANGERS, Meaning, Triage
 from voice_agent.turn.outcome import Outcome
-from voice_agent.turn.pending import Asked
+from voice_agent.turn.pending import Asked, Suggestion
 
 _LOOKS_BACK = 12
 _ASIDES = (
@@ -95,12 +95,12 @@ class Reading:
         return next((each for each in self.past if not each.is_aside), None)
 
     @property
-    def asked(self) -> Asked | None:
+    def asked(self) -> Asked | Suggestion | None:
         """The standard question that the agent has just put, be it in GPT's words or in given history."""
         if not self.past:
             return None
         last = self.past[0]
-        if last.outcome and isinstance(last.outcome.pending, Asked):
+        if last.outcome and isinstance(last.outcome.pending, Asked | Suggestion):
             return last.outcome.pending
         return Asked.ANYTHING_ELSE if invites_more(last.exchange.heard) else None
 

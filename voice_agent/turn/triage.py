@@ -9,14 +9,14 @@ from voice_agent.english.phrases import Phrases
 from voice_agent.turn import control, disclosures, handover
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.intents import DANGERS
+from voice_agent.turn.likeness import Pinned
 from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Line, Parts
-from voice_agent.turn.pending import Asked
+from voice_agent.turn.pending import Asked, Suggestion
+from voice_agent.turn.pinned import Match
 from voice_agent.turn.reading import Reading
 
 _FLAGS = {Intent.CRISIS: "Talk of suicide or self-harm", Intent.EMERGENCY: "An emergency"}
-_MAY_BE_PINNED = (Intent.QUESTION, Intent.IDENTITY, Intent.CHAT, Intent.RECORDING, Intent.LANGUAGE)
-"""The operator's answer is said in place of ours to these. Other intents yield only to a pin's own words."""
 _REPLIES = (Intent.YES, Intent.NO, Intent.OKAY, Intent.UNSURE, Intent.GO_AHEAD)
 _MISSES = ("declined", "unavailable")
 _MOST_STRAY_TURNS = 6
@@ -41,6 +41,8 @@ async def respond(
     agrees = intent is Intent.YES or (choice is Choice.YES and intent in (*_REPLIES, Intent.THANKS))
     if reading.asked is Asked.WANT_PERSON and agrees:
         return await handover.begin(conversation, parts, line)
+    if isinstance(reading.asked, Suggestion) and agrees:
+        return Outcome("scripted", reading.asked.say)
     if not reading.asked:
         # "That's it, thanks" takes an offer, and is then no goodbye.
         is_reply = agrees or intent in _REPLIES or (choice is Choice.YES and intent is Intent.GOODBYE)
@@ -49,10 +51,8 @@ async def respond(
         if parts.model and reading.model_asked and is_reply:
             return None
 
-    pins = (*parts.desk.pins.items, *parts.playbook.answers)
-    may_be_reworded = intent in _MAY_BE_PINNED
-    if pins and (pin := await asyncio.to_thread(parts.triage.pins.match, words, pins, may_be_reworded)):
-        return Outcome("scripted", pin.say).opened_with(reading.sympathy)
+    if (match := await _pin(words, parts)) and match.is_sure:
+        return Outcome("scripted", match.pin.say).opened_with(reading.sympathy)
     if intent is Intent.PERSON:
         return await handover.begin(conversation, parts, line)
     return None if intent is Intent.QUESTION else await control.reply(reading, conversation, parts, line)
@@ -68,9 +68,18 @@ async def conclude(outcome: Outcome, reading: Reading, conversation: Conversatio
         return replace(outcome, text=f"{outcome.text} {parts.playbook.phrases.no_progress}", ends_call=True)
     if due := disclosures.due(outcome, reading.disclosures, conversation, parts.playbook):
         outcome = replace(outcome, text=" ".join([outcome.text, *due]))
+    is_open_miss = outcome.status == "declined" and not outcome.model_asked and outcome.took_offer is None
+    if is_open_miss and (match := await _pin(conversation.words, parts)):
+        question = parts.playbook.phrases.offer_pin.format(question=match.question)
+        return replace(outcome, text=f"{outcome.text} {question}", pending=Suggestion(match.pin.say))
     if _calls_for_a_person(outcome, reading) and (question := await handover.offer(parts)):
         return replace(outcome, text=f"{outcome.text} {question}", pending=Asked.WANT_PERSON)
     return outcome
+
+
+async def _pin(words: str, parts: Parts) -> Match | None:
+    pins: tuple[Pinned, ...] = (*parts.desk.pins.items, *parts.playbook.answers)
+    return await asyncio.to_thread(parts.triage.pin, words, pins) if pins else None
 
 
 def _help_line(danger: Intent, conversation: Conversation, phrases: Phrases) -> Outcome:
@@ -89,7 +98,9 @@ def _calls_for_a_person(outcome: Outcome, reading: Reading) -> bool:
     if outcome.status not in _MISSES or outcome.model_asked:
         return False
     before = next((each.outcome for each in reading.past if each.exchange.has_subject), None)
-    is_second_miss = before is not None and before.status in _MISSES and not before.pending
+    is_second_miss = (
+        before is not None and before.status in _MISSES and before.pending is not Asked.WANT_PERSON
+    )
     return is_second_miss or reading.trouble is not None
 
 
