@@ -45,7 +45,8 @@ _NO_REFERENT = re.compile(
     r"|\bthis (?:morning|afternoon|evening|week|weekend|month|year)\b",
     re.IGNORECASE,
 )
-_OWN_NOUN = re.compile(r"\b(?:my|our|the|an?) \w+", re.IGNORECASE)
+# A noun that a later "it" can stand for. In "a fee for it", it cannot.
+_OWN_NOUN = re.compile(r"\b(?:my|our|the|an?) (?!(?:\w+ ){1,2}(?:for|on|of|with) $)\w+", re.IGNORECASE)
 _LAST_PHRASE = re.compile(r"(.*\S) (?:for|on|with) (?:\S+ ?){1,4}", re.IGNORECASE)
 LABEL = re.compile(r"\b(?:[A-Z]{2,}\d*|(?:19|20)\d\d|\d+\(?[A-Za-z]\b\)?)(?![a-z\d])")
 

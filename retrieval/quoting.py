@@ -60,9 +60,21 @@ def options_for(answerable: Answerable, passages: Sequence[Passage]) -> list[Sen
         return speakable(best, question.terms)
     options = [sentence for passage in (best, *others) for sentence in speakable(passage, question.terms)]
     fitting = [each for each in options if not any(c.rules_out_sentence(each.text) for c in question.choices)]
+    if _asks_beside_the_table(question, [each for each in fitting if each.passage is best]):
+        fitting = [each for each in fitting if not each.row]
     named = [len(mentioned(question.names, each.row.label)) if each.row else None for each in fitting]
     most = max(filter(None, named), default=0)
     return [each for each, count in zip(fitting, named, strict=True) if count in (None, most)] or options
+
+
+def _asks_beside_the_table(question: Question, sentences: Sequence[Sentence]) -> bool:
+    """Whether the question names no column, but something that only the text around the rows has."""
+    asked = subject_terms(question.whole)
+    if any(asked & terms(each.row.headers) for each in sentences if each.row):
+        return False
+    beyond_rows = asked.difference(*(terms(each.text) for each in sentences if each.row))
+    has_rows = any(each.row for each in sentences)
+    return has_rows and any(beyond_rows & terms(each.text) for each in sentences if not each.row)
 
 
 def measure(

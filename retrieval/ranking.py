@@ -162,7 +162,7 @@ def fuse(found: Found) -> list[Candidate]:
     ]
     return [
         Candidate(passage, dict(zip(signals, row, strict=True)), cost)
-        for passage, row, cost in zip(passages, rows, costs, strict=True)
+        for passage, row, cost in zip(passages, rows, map(float, costs), strict=True)
     ]
 
 

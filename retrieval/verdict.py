@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, zip_longest
 
 from retrieval.confidence import chance, runner_up
 from retrieval.examples import is_example
@@ -24,7 +24,7 @@ from retrieval.sentences import speakable
 from retrieval.topic_names import key_phrase, topic_name, with_parent
 from retrieval.types import Answerable, Evidence, Passage, Topic
 from retrieval.weights import Reading, Signals, log_odds, weighed
-from retrieval.words import CLOCK_QUESTION, in_running_text, proper_names, subject_terms, terms
+from retrieval.words import CLOCK_QUESTION, in_running_text, plain, proper_names, subject_terms, terms
 
 # The chance of being right from which the search answers, and of the documents having anything on the subject
 # from which it offers. Both were chosen on the tuning half of benchmarks.retrieval.
@@ -38,7 +38,12 @@ SECOND_TOPIC_WITHIN = 4.0
 SIBLINGS_WITHIN = 3.0
 # In log odds: what a rule that forbids an answer takes off the confidence.
 VETO = 6.0
+# In log odds: the models know little of a code or an acronym, so a passage that has the caller's gains this.
+CODE_BONUS = 2.0
+# A document's opening that is shorter than this only introduces its sections.
+INTRODUCTION_WORDS = 30
 
+_CODE = re.compile(r"\b(?:[A-Z]{3,}|[A-Z]+\d+)\b")
 _SUM = re.compile(
     r"\b(?:what(?:['’]s| is)|how much is) [\d.]+ ?(?:%|percent) (?:\w+ )?o[fn] (?:an? )?\$?\d", re.I
 )
@@ -56,6 +61,10 @@ def decide(
     question, best = found.question, ranked[0].passage
     reasons = weighed(signals, weights.answers)
     reasons["names_a_cell"] = CELL_BONUS * looks_up_a_cell(question, best)
+    codes = mentioned(map(plain, _CODE.findall(question.text)), best.titled_text)
+    reasons["names_a_code"] = CODE_BONUS * bool(
+        codes and subject_terms(question.text) <= terms(" ".join(codes))
+    )
     which = _rows_to_choose_from(question, best) or _siblings_to_choose_from(found, ranked)
     strangers = _unknown_siblings(found, best)
     vetoes = {
@@ -79,7 +88,7 @@ def decide(
         reasons={name: round(value, 2) for name, value in reasons.items() if value},
         names=question.names,
     )
-    related = chance(log_odds(signals, weights.related) + reasons["names_a_cell"])
+    related = chance(log_odds(signals, weights.related) + reasons["names_a_cell"] + CODE_BONUS * bool(codes))
     # A word in lower case may only be the caller's own for a thing that the documents do have.
     is_named_stranger = any(not word.islower() for word in strangers)
     is_related = related >= OFFER_FROM and not (vetoes["asks_the_clock"] or is_named_stranger)
@@ -127,7 +136,8 @@ def _topics(similarity: Similarity, question: Question, ranked: Sequence[Candida
     ]
     if not eligible:
         return ()
-    passages, second = [eligible[0].passage], runner_up(eligible)
+    others = [each for each in eligible[1:] if not _is_introduction(each.passage, ranked)]
+    passages, second = [eligible[0].passage], runner_up([eligible[0], *others])
     if second:
         passages.append(second.passage)
     names = [topic_name(similarity, passage) for passage in passages]
@@ -140,6 +150,12 @@ def _topics(similarity: Similarity, question: Question, ranked: Sequence[Candida
         label = f"an example of {name}" if is_example(passage) else name
         topics.setdefault(label, Topic(label, passage, question))
     return tuple(topics.values())
+
+
+def _is_introduction(passage: Passage, ranked: Sequence[Candidate]) -> bool:
+    has_sections = any(" > " in each.passage.heading for each in ranked)
+    is_under_title = passage.position == 0 and " > " not in passage.heading
+    return has_sections and is_under_title and len(passage.text.split()) < INTRODUCTION_WORDS
 
 
 def _rows_to_choose_from(question: Question, passage: Passage) -> tuple[Topic, ...]:
@@ -199,11 +215,13 @@ def _as_written(family: Family, passage: Passage) -> str:
 
 def _unknown_siblings(found: Found, passage: Passage) -> list[str]:
     """The "USDA" of "a USDA loan", if no document has heard of it and the passage is on another loan."""
-    unknown = found.unknown_terms
+    words, unknown = found.question.whole.split(), found.unknown_terms
     return [
         word
-        for word, following in pairwise(found.question.whole.split())
+        for place, word in enumerate(words)
+        if terms(word) & unknown
         for family in found.families
-        if family.kind and mentioned([family.kind], following)
-        if family.subjects(passage) and terms(word) & unknown
+        if family.kind and family.subjects(passage)
+        # An acronym may stand a word further from its noun: "a USDA rural loan".
+        if mentioned([family.kind], " ".join(words[place + 1 : place + 2 + word.isupper()]))
     ]

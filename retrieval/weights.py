@@ -46,7 +46,7 @@ FITTED = _read()
 
 def weighed(signals: Signals, weights: Signals) -> dict[str, float]:
     """What each signal adds to the log odds."""
-    return {name: weights[name] * value for name, value in signals.items() if name in weights}
+    return {name: weights[name] * float(value) for name, value in signals.items() if name in weights}
 
 
 def log_odds(signals: Signals, weights: Signals) -> float:

@@ -39,6 +39,7 @@ async def talk(library, *questions):
         ("What credit score do I need for a VA loan?", "600", "580"),
         ("What credit score do I need for FirstKey?", "640", "620"),
         ("What is the interest rate on a VA loan?", "5.75%", "6.25%"),
+        ("What is AR7?", "AR7", "JB30"),
         ("How much is the credit report fee?", "$45", "$575"),
     ],
 )
@@ -78,6 +79,7 @@ async def test_an_answer_that_depends_on_the_product_asks_which(sample, question
         ((FHA_SCORE, "Sorry, I meant VA"), "600"),
         ((FHA_SCORE, "How about conventional?"), "620"),
         (("What is PMI?", "Can I cancel that?"), "80%"),
+        (("What is a recast?", "Is there a fee for that?"), "$200"),
         (("What is a rate lock?", "How long does it last?"), "45 days"),
     ],
 )
