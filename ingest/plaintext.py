@@ -23,6 +23,8 @@ _GARBLED = re.compile("\0|[À-ÿ]{7}")
 
 def decode(data: bytes) -> str:
     """The text, with plain line feeds and spaces."""
+    if not data:  # The library would log that it could not decode some characters.
+        return ""
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None or _GARBLED.search(text):
         raise Unreadable("not text in UTF-8, UTF-16 or Windows-1252: save it again as UTF-8")
