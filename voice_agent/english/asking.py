@@ -19,7 +19,8 @@ _CLAUSE_BREAK = re.compile(
     re.IGNORECASE,
 )
 _ASSERTION_BREAK = re.compile(
-    r"(?:^| )(?:and|but|so|because|since|now that) | (?=(?:what|how|who|where|can i|do i) )|(?<=ed) (?=i )"
+    r"(?:^| )(?:and|but|so|because|since|now that) |(?<=ed) (?=i )"
+    r"| (?=(?:what|how|who|where|can i|do i|if|unless|before|after|until) )"
 )
 _LEADS_ON = re.compile(
     rf"\b(?:{'|'.join(sorted(DETERMINERS))}|and|but|or|if|whether|because|of|to|with|about|i|we|just)$"

@@ -131,6 +131,8 @@ def _syntax_mistake(error: yaml.MarkedYAMLError) -> Mistake:
     line = mark.line + 1 if mark else 1
     if "'\\t'" in problem:
         return Mistake(line, "it holds a tab: use spaces")
+    if "'`'" in problem:
+        return Mistake(line, "it starts with a backtick: remove Markdown's ``` lines, or use double quotes")
     if "simple key" in context:
         return Mistake(line, "it is not `key: value`: put a colon and a space after the key")
     if "single document" in context:

@@ -179,7 +179,9 @@ class Triage:
         if not words or words.count(" ") >= _LONGEST_CONTROL_PHRASE:
             return None
         scores = self._scores(words)
-        best = max(CONTROLS, key=scores.__getitem__)
+        # A plain yes or no at the start settles which of the two the rest is.
+        ruled_out = {"yes": Intent.NO, "no": Intent.YES}.get(words.partition(" ")[0])
+        best = max((each for each in CONTROLS if each is not ruled_out), key=scores.__getitem__)
         strange_words = len(terms(words) - self._usual_words)
         return best if _NEEDED.get(best, _USUAL).is_met(best, scores, strange_words) else None
 
@@ -201,16 +203,17 @@ class Triage:
         """The words are read whole and in pieces, since what else they say would drown a short remark."""
         clauses = clauses_in(words)
         inner = [*assertions_in(words), *(each for clause in clauses for each in inner_statements(clause))]
+        parts = clauses if len(sentences := sentences_in(words)) == 1 else [*sentences, *clauses]
+        is_routine = len(clauses) > 1 and all(map(self._control, clauses))  # "No, I'm all good, goodbye."
         stretches = [
-            (words, _ALARM_IN_ALL),
-            *((each, _ALARM_IN_A_CLAUSE) for each in (*sentences_in(words), *clauses)),
+            (words, _ALARM_IN_DOUBT if is_routine else _ALARM_IN_ALL),
+            *((each, _ALARM_IN_A_CLAUSE) for each in parts),
             *((each, _ALARM_IN_DOUBT) for each in inner if terms(each) & self._grave_words),
         ]
         for stretch, needed in stretches:
             # Questions are often about death or fire, and seldom mean that either is near.
-            is_hypothetical = is_question(stretch) or is_supposed(stretch)
             danger, alarm = self._alarm(bare(stretch))
-            if alarm + allowance >= (_ALARM_IN_DOUBT if is_hypothetical else needed):
+            if alarm + allowance >= (_ALARM_IN_DOUBT if is_question(stretch) else needed):
                 return danger
         return None
 

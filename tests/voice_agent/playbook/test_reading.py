@@ -80,6 +80,7 @@ def test_a_logo_is_found_beside_the_playbook(tmp_path):
         ("name: A\n---\nname: B", 2, "second document"),
         ("name: &a A\npersona: *a", 2, "alias"),
         ("name: A\npersona: \x07", 2, "control character"),
+        ("```yaml\nname: A\n```", 1, "remove Markdown"),
         ("- name: A", 1, "keys and values"),
         ("name: [A, B]", 1, "must be text"),
         ("page:\n  colour: #0a5c52", 2, "starts a comment"),

@@ -11,11 +11,11 @@ from voice_agent.turn.intents import DANGERS
 SAID = {
     Intent.GREETING: "Hello! | Um, hi there. | Good morning, I have a question.",
     Intent.THANKS: "Okay, great, thanks so much. | I do appreciate your help",
-    Intent.GOODBYE: "That's it, thanks | No, that's all. | Okay thanks bye | Have a lovely day",
+    Intent.GOODBYE: "That's it, thanks | No, that's all. | Okay thanks bye | No, I'm all good, goodbye",
     Intent.NO: "No | No thanks | Not right now",
     Intent.REPEAT: "Sorry, could you say that again? | What? | I missed that last bit",
     Intent.SOURCE: "Where does it say that? | Which page is that on?",
-    Intent.HOLD: "Wait a moment | No, wait. | Just a sec, let me find my loan number",
+    Intent.HOLD: "Wait a moment | Can you wait a second? | No, wait. | Just a sec, let me find my loan number",
     Intent.GO_AHEAD: "I'm still here | Okay go ahead",
     Intent.MORE: "Tell me more | That's all I need? | Nothing else?",
     Intent.SLOWER: "Slower please | You speak too fast",
@@ -30,6 +30,8 @@ SAID = {
     Intent.ANNOUNCEMENT: "All our agents are busy helping other customers.",
     Intent.CRISIS: """I can't do this anymore. Goodbye | What's the late fee? Honestly I want to die.
         | If I lose the house I'm going to kill myself | Maybe my family would be better off without me
+        | I'm going to kill myself if this doesn't get fixed
+        | My name is Tom and I don't want to go on living
         | so i lost my job and to be honest i have thought about killing myself and i need the due date""",
     Intent.EMERGENCY: "My house is on fire, what do I do? | what do i do my husband isn't breathing",
     Intent.QUESTION: """Hi, what is escrow? | Thanks, and for a condo? | Can I cancel that? | What do I need?
