@@ -11,7 +11,7 @@ from voice_agent.turn.intents import DANGERS
 SAID = {
     Intent.GREETING: "Hello! | Um, hi there. | Good morning, I have a question.",
     Intent.THANKS: "Okay, great, thanks so much. | I do appreciate your help",
-    Intent.GOODBYE: "That's it, thanks | No, that's all. | Okay thanks bye | No, I'm all good, goodbye",
+    Intent.GOODBYE: "That's it, thanks | No, that's all. | No, I'm all good, goodbye",
     Intent.NO: "No | No thanks | Not right now",
     Intent.REPEAT: "Sorry, could you say that again? | What? | I missed that last bit",
     Intent.SOURCE: "Where does it say that? | Which page is that on?",
