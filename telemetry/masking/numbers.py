@@ -84,7 +84,8 @@ _SPELT_OUT = re.compile(
 )
 _LETTERS = re.compile(r"\b(?:[A-Z]{3}|[A-Za-z]{1,2})-$")
 REFERENCE = re.compile(
-    r"\b(?:section|form|schedule|letter|part|chapter|pages?|lines?|cfr|rule|title|error)\ $", FLAGS
+    r"\b(?:section|form|schedule|letter|part|chapter|pages?|lines?|cfr|rule|title|error|status|http)\ $",
+    FLAGS,
 )
 _CLAUSE_END = re.compile(r"[.,?!]|$|\ (?:and|but)\b")
 _DETERMINER = re.compile(r"\b(?:an?|my|the|your|our)\ $", FLAGS)
@@ -163,7 +164,8 @@ def _is_private(run: re.Match[str], digits: str, context: Context) -> bool:
     if len(digits) < (_FEWEST_CALLERS_DIGITS if context.strict else _FEWEST_OTHER_DIGITS):
         # Such as a card's security code: three digits that are not round, and that count nothing.
         is_bare = re.fullmatch(r"\d\d[1-9]", run[0]) and _CLAUSE_END.match(run.string, run.end())
-        return bool(context.strict and is_bare and not REFERENCE.search(ahead))
+        is_in_a_sentence = run.start() > 0  # A value on its own, such as a status, is judged by its field.
+        return bool(context.strict and is_bare and is_in_a_sentence and not REFERENCE.search(ahead))
     if _SPOKEN_FIGURE.fullmatch(run[0]) or (REFERENCE.search(ahead) and len(digits) <= 8):
         return False
     # Such as "my 1098": a short number that is used as a noun names a form.

@@ -37,7 +37,7 @@ def test_a_detail_that_is_said_back_is_masked_now_and_later_in_that_call_alone(s
 @pytest.mark.parametrize(
     ("prompt", "reply"),
     [
-        ("What is the security code?", "730"),
+        ("What is the security code?", "737"),
         ("And the last four digits?", "It's 2019"),
         ("May I take your name?", "sunny day"),
         ("What is your date of birth?", "June 9"),
