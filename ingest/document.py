@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ingest import limits
-from ingest.speakable.marks import without_marks
+from ingest.marks import without_marks
 
 # Soft hyphens, zero-width marks, control and colour codes, and the private-use glyphs of symbol fonts.
 _SILENT = re.compile(

@@ -10,10 +10,10 @@ from markdown_it import MarkdownIt
 from ingest import limits
 from ingest.document import TITLE, Block, Document, within_limit
 from ingest.errors import Unreadable
+from ingest.marks import raised
 from ingest.plaintext import csv_rows, decode
 from ingest.readers import html
 from ingest.readers.tables import sheet_blocks
-from ingest.speakable.marks import raised
 from retrieval.filters import SOURCE
 
 LONGEST_TAG = 80

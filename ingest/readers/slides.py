@@ -11,9 +11,9 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.shapes.group import GroupShape
 
 from ingest.document import TITLE, Block, Document
+from ingest.marks import raised
 from ingest.readers.office import markup_only
 from ingest.readers.tables import grid_blocks, row_blocks
-from ingest.speakable.marks import raised
 
 _RUNNING = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.SLIDE_NUMBER)
 _STRUCK = "a:rPr/@strike != 'noStrike'"

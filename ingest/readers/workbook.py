@@ -16,9 +16,9 @@ from openpyxl.utils import column_index_from_string
 from ingest import limits
 from ingest.document import TITLE, Block, Document, within_limit
 from ingest.errors import Unreadable
+from ingest.marks import raised
 from ingest.readers.office import markup_only
 from ingest.readers.tables import sheet_blocks
-from ingest.speakable.marks import raised
 
 LAST_COLUMN = 16_384
 

@@ -21,8 +21,8 @@ from pypdf.generic import ArrayObject, FloatObject, NameObject
 from reportlab.pdfgen.canvas import Canvas
 
 from ingest.document import tidy
+from ingest.marks import raised
 from ingest.readers import read_file
-from ingest.speakable.marks import raised
 from tests.ingest.documents import lines_of, write
 
 FEE = "The fee is $70 a month."

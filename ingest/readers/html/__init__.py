@@ -12,11 +12,11 @@ from lxml.html import defs
 
 from ingest.document import ITEM, TITLE, Block, Document, tidy, within_limit
 from ingest.errors import Unreadable
+from ingest.marks import raised
 from ingest.plaintext import decode
 from ingest.readers.html.visibility import keep_visible, span_of
 from ingest.readers.tables import grid_blocks, row_blocks
 from ingest.speakable.forms import BLANK, TICKED, UNTICKED
-from ingest.speakable.marks import raised
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BREAKING = {*_HEADINGS, *defs.block_tags, "article", "aside", "body", "details", "figcaption", "figure"}

@@ -15,7 +15,7 @@ import pypdfium2 as pdfium
 from liteparse.types import ParsedPage, TextItem
 from pypdfium2 import raw
 
-from ingest.speakable.marks import superscript
+from ingest.marks import superscript
 
 # Distances are in ems.
 LOWEST_MARK, HIGHEST_MARK = 0.2, 0.75

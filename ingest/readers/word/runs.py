@@ -8,8 +8,8 @@ from typing import Any
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
+from ingest.marks import raised
 from ingest.speakable.forms import BLANK, TICKED, UNTICKED, symbol
-from ingest.speakable.marks import raised
 
 Element = Any
 """python-docx's elements, whose `xpath` knows Word's namespaces."""
