@@ -24,7 +24,7 @@ _ALIKE = 0.5
 """A correlation that other words in the same voice do not reach, and most of a reverberant echo does."""
 _SPEECH_BAND = np.array([1, 1, 0, -1, -1], np.float32)
 """A filter that takes out the pitch, in which any two voices are somewhat alike."""
-_HEADROOM = 2.0
+_HEADROOM, _GAIN_SPREAD = 2.0, 8.0
 _FFT_STEP = 8192
 _RECHECK_EVERY, _FEWEST_MATCHES = 6, 2
 _DRY_WINDOWS = 90
@@ -156,19 +156,24 @@ class EchoDetector:
             return True
         self._unchecked = 0
         gain = echo_gain(np.concatenate(self._windows), played)
+        if gain is not None and not is_long and gain > self._usual_gain(unknown=np.inf) + _GAIN_SPREAD:
+            gain = None
         is_echo = is_faint or gain is not None
         if is_echo and (is_long or not knows_caller):
             self._gains.append(gain)
             self._is_dry, self._unanswered = False, 0
         return is_echo
 
-    def _loudest_echo(self, played: Samples) -> float:
+    def _usual_gain(self, *, unknown: float) -> float:
         gains = [gain for gain in self._gains if gain is not None]
-        if len(gains) < _FEWEST_MATCHES or len(played) < WINDOW:
+        return statistics.median_low(gains) if len(gains) >= _FEWEST_MATCHES else unknown
+
+    def _loudest_echo(self, played: Samples) -> float:
+        if len(played) < WINDOW:
             return -np.inf
         windows = played[: len(played) // WINDOW * WINDOW].reshape(-1, WINDOW)
         loudest = windows[np.square(windows).sum(axis=1).argmax()]
-        return level_of(loudest) + statistics.median_low(gains) + _HEADROOM
+        return level_of(loudest) + self._usual_gain(unknown=-np.inf) + _HEADROOM
 
 
 def echo_gain(heard: Samples, played: Samples) -> float | None:

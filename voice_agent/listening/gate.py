@@ -18,6 +18,7 @@ _BELOW_CALLER_IN_CROWD, _ABOVE_BACKGROUND = 5.0, 8.0
 """Among other voices the caller must clear them by the second margin, or else come within the first."""
 _HYSTERESIS = 3.0
 _CLEAR_OF_NOISE, _AUDIBLE_IN_NOISE = 6.0, 5.0
+_QUIET_LINE = -55.0
 _LAST_SYLLABLE = 15.0
 """A voice within this of the utterance's level is kept, however loud the noise."""
 _TAIL = 30.0
@@ -78,6 +79,13 @@ class CallerGate:
     def is_faint(self) -> bool:
         """Whether the utterance as a whole is too soft to be the caller's, though its peaks may not be."""
         return bool(self._voiced) and _loud_part(self._voiced) < self.caller_level - _BELOW_CALLER
+
+    @property
+    def is_babble(self) -> bool:
+        """Whether the utterance is only a moment in which a noisy room sounded like a voice."""
+        noise = statistics.median_low(self._noise)
+        is_brief = len(self._voiced) < _LONGEST_SOFT_RUN
+        return is_brief and noise > _QUIET_LINE and _loud_part(self._voiced) < noise + _ABOVE_BACKGROUND
 
     def open_utterance(self) -> None:
         self._is_open = True

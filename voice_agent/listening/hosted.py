@@ -12,8 +12,9 @@ from voice_agent.audio.frames import CALLER_RATE, frame
 from voice_agent.providers.failures import cause_of
 
 _FIRST_RETRY, _SLOWEST_RETRY = 0.25, 4.0
-_HELD_BYTES = 2 * int(0.3 * CALLER_RATE)
+HELD_SECONDS = 0.3
 """Sound that may turn out to be the start of the caller's speech waits this long for a verdict."""
+_HELD_BYTES = 2 * int(HELD_SECONDS * CALLER_RATE)
 _IDLE_BATCH_BYTES = 2 * int(0.16 * CALLER_RATE)
 """Between utterances nobody waits for the recogniser, and sending in batches costs less."""
 

@@ -21,7 +21,7 @@ from voice_agent.listening import endpointing
 from voice_agent.listening.activity import Ear, Window
 from voice_agent.listening.endpointing import Endpointing
 from voice_agent.listening.gate import Heard
-from voice_agent.listening.hosted import HostedStream
+from voice_agent.listening.hosted import HELD_SECONDS, HostedStream
 from voice_agent.listening.turn_detection import TurnDetection
 from voice_agent.listening.utterance import Utterance, now
 from voice_agent.providers.pace import Pace
@@ -112,8 +112,11 @@ class Listener:
         if not said or not self._floor.agent_has_floor or self._ear.gate.is_faint:
             return False
         if self._trusts_hosted(said):
-            words, is_brief = said.streamed_words, said.speech_end - said.start < _LONGEST_BACKCHANNEL
-            are_known = is_brief and said.quiet > self._lag.usual + _WORDS_OVERDUE
+            words = said.streamed_words or said.whispered
+            is_brief = said.speech_end - said.start < _LONGEST_BACKCHANNEL
+            held = HELD_SECONDS if self._has_other_voices else 0
+            is_overdue = said.quiet > held + self._lag.usual + _WORDS_OVERDUE
+            are_known = is_brief and is_overdue and not self._whispering
         else:
             words, are_known = said.whispered, said.whisper_is_current
         return not are_known or bool(words and not is_backchannel(words))
@@ -289,7 +292,7 @@ class Listener:
     def _offer(self, said: Utterance, words: str, *, draft: bool) -> None:
         """Show the words so far and, with `draft`, have LiveKit start an answer that nobody hears yet."""
         is_news = words != said.shown or (draft and words != said.drafted)
-        if not (words and is_news):
+        if not (words and is_news) or self._ear.gate.is_babble:
             return
         if self._floor.agent_has_floor:
             is_barge_in = not is_backchannel(words) and (draft or len(words.split()) >= _BARGE_IN_WORDS)
@@ -306,7 +309,8 @@ class Listener:
     def _end(self, said: Utterance, words: str, model: str, *, by_whisper: bool = False) -> None:
         if by_whisper and self._hosted and (said.streamed_words or not is_backchannel(words)):
             self._hosted.abandon("no final transcript in time")
-        if self._is_talk_behind_answer or (self._floor.agent_has_floor and is_backchannel(words)):
+        is_agreement = self._floor.agent_has_floor and is_backchannel(words)
+        if is_agreement or self._is_talk_behind_answer or self._ear.gate.is_babble:
             self._forget()
             return
         if said.drafted and same_words(words, said.drafted) and _letters(words) != _letters(said.drafted):

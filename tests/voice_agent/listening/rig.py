@@ -23,11 +23,6 @@ def _event(kind, words):
     return stt.SpeechEvent(kind, alternatives=[stt.SpeechData(LanguageCode("en"), words)])
 
 
-class AnySoundIsVoice:
-    def stream(self):
-        return lambda window: float(window.any())
-
-
 class Whisper:
     model = "whisper"
 
@@ -74,12 +69,13 @@ class Hosted:
 class Rig:
     """An async context manager that is also the listener's floor."""
 
-    def __init__(self, *, hosted=False, detector=None):
+    def __init__(self, *, hosted=False, detector=None, detects_voice=True):
         self.agent_has_floor, self.was_interrupted, self.has_overrun = False, False, False
         self.turns, self.drafts, self.sent = [], [], bytearray()
         self.whisper, self.hosted = Whisper(), Hosted() if hosted else None
         self._detection = detector and TurnDetection(detector, llm.ChatContext)
-        ear = Ear(AnySoundIsVoice(), lambda: self.agent_has_floor)
+        silero = SimpleNamespace(stream=lambda: lambda window: float(detects_voice and window.any()))
+        ear = Ear(silero, lambda: self.agent_has_floor)
         rules = Endpointing(lambda words: words in ("Goodbye.", "No.", "Hold on."))
         self.listener = Listener(self, ear, self.whisper, self.hosted, Pace(0.15), rules, self._detection)
         self._draw, self._stopped = np.random.default_rng(0), 0.0

@@ -153,6 +153,19 @@ async def test_another_voice_is_no_part_of_the_question_and_asks_none(before, ho
 
 
 @on_virtual_time
+async def test_words_that_a_recogniser_finds_in_a_rooms_noise_are_no_turn():
+    async with Rig(hosted=True, detects_voice=False) as rig:
+        await rig.sound(3, -30)
+        rig.hosted.end_turn("I'm going to find out.")
+        await rig.sound(3, -30)
+        assert not rig.turns and not rig.drafts
+        await rig.quiet(3)
+        rig.hosted.end_turn(FEE)  # On a quiet line it may have heard a caller whom Silero missed.
+        await rig.quiet(1)
+    assert rig.questions == [FEE]
+
+
+@on_virtual_time
 async def test_a_caller_who_leans_back_is_still_heard_when_it_is_their_turn():
     async with Rig() as rig:
         await rig.say(FEE)
