@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from retrieval.codes import digit_groups
 from retrieval.names import Family, choices, mentioned
 from retrieval.rows import Row
-from retrieval.types import Passage
+from retrieval.texts import Passage
 from retrieval.words import (
     ASKING_WORD,
     CLOCK_QUESTION,

@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from retrieval.codes import digit_groups
 from retrieval.rows import Row
-from retrieval.types import Passage
+from retrieval.texts import Passage
 from retrieval.words import carries_meaning, plain, proper_names, sentences, singular
 
 LONGEST_LABEL_WORDS = 4

@@ -8,7 +8,7 @@ from retrieval.codes import as_written, digit_groups, join_letters
 from retrieval.follow_ups import LABEL, Context, completed, fragment_of, with_name_from_call
 from retrieval.names import Choice, choices, mentioned
 from retrieval.stories import halves
-from retrieval.types import Message
+from retrieval.texts import Message
 from retrieval.words import YEAR, plain, terms
 
 HISTORY_LINES = 8
@@ -27,6 +27,8 @@ _COURTESY = re.compile(
     r"|i was wondering)(?:[\s,.!]+|$)",
     re.IGNORECASE,
 )
+_ASSENT = re.compile(r"(?:(?:yes|yeah|yep|sure|ok|okay|please|go ahead|thanks)\b\W*){1,4}", re.IGNORECASE)
+_OFFER = re.compile(r"(?:^|[.!?] )((?:(?![.!?] ).)+\?)$")
 _MEANING = re.compile(r"what (?:do|does) (?:you mean by (.+?)|(.+?) mean)\W*", re.IGNORECASE)
 _COMPARES = re.compile(r"\b(?:compar\w+|versus|vs|differen\w+|differs?|between|both)\b", re.IGNORECASE)
 _JOINT = re.compile(
@@ -76,6 +78,9 @@ class Question:
 def understand(utterance: str, history: Sequence[Message] = ()) -> tuple[Question, ...]:
     """The one or two questions in an utterance, as far as they can be read without the documents."""
     recent = history[-HISTORY_LINES:]
+    # A yes to "Would you like the fees too?" asks for what was offered.
+    if recent and _ASSENT.fullmatch(utterance) and (offer := _OFFER.search(_last_words(recent[-1].text))):
+        utterance = offer[1]
     asked = (half for line in recent if line.role == "user" for half in halves(_tidy(line.text)))
     before = tuple(text for text in asked if terms(text) and not _COURTESY.fullmatch(text))
     said = [_last_words(line.text) for line in recent]

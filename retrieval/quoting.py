@@ -158,6 +158,15 @@ def _best(options: list[Sentence], chances: Scores, most_words: int) -> list[Sen
     return chosen
 
 
+def _from_the_answer(question: Question, chosen: list[Sentence]) -> list[Sentence]:
+    """Drops the opening sentences if they have none of what was asked, and the next has all of it."""
+    asked = subject_terms(question.whole) - terms(chosen[0].passage.heading)
+    place = next((n for n, each in enumerate(chosen) if asked & terms(each.text)), 0)
+    first = chosen[place]
+    stands_alone = not (first.is_item or question.sides or _LEANS_BACK.match(first.text))
+    return chosen[place:] if stands_alone and asked <= terms(first.text) else chosen
+
+
 def _one_for_each(
     reranker: Reranker, question: Question, passages: Sequence[Passage], weights: Signals
 ) -> list[Sentence]:
@@ -187,6 +196,7 @@ def _answer(
     if not options:
         return []
     chosen = _best(options, _chances(reranker, question.whole, options, weights), most_words)
+    chosen = _from_the_answer(question, chosen)
     said = " ".join(each.text for each in chosen)
     if not all(is_about(side, said) for side in question.sides) or any(map(YEAR.fullmatch, question.sides)):
         return _one_for_each(reranker, question, passages, weights) or chosen

@@ -118,6 +118,11 @@ async def test_a_sum_is_not_answered_with_a_passage_that_has_the_same_figure(sam
     assert not said and "needs_arithmetic" in evidence.reasons
 
 
+async def test_the_sentence_that_answers_comes_first(sample):
+    _, said = await talk(sample, "What is a jumbo loan?", "And the credit score?")
+    assert said.startswith("The minimum credit score for a jumbo loan is 700")
+
+
 async def test_the_question_is_found_in_a_story(sample):
     story = (
         "So my brother came over at the weekend, and we got talking about his kids and his new boat, "

@@ -67,6 +67,7 @@ def test_spelled_letters_are_joined(said, written):
         (["What was the fee in 2024?", "$1.", "And 2025?", "$2.", "and 2026"], "What was the fee in 2026?"),
         (["What is PMI?", "Insurance.", "How do I cancel it?"], "How do I cancel PMI?"),
         (["What is PMI?", "Cover.", "What does it cost to drop it?"], "What does it cost to drop PMI?"),
+        (["What is PMI?", "Cover. Shall I list the fees?", "Yes please."], "Shall I list the fees?"),
         (["What is PMI?", "Insurance.", "What time is it?"], "What time is it?"),
         (["What is PMI?", "Insurance.", "And what is escrow?"], "And what is escrow?"),
         (
