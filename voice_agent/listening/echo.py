@@ -130,6 +130,10 @@ class EchoDetector:
     def may_echo(self) -> bool:
         return bool(self.playback and self.playback.may_echo)
 
+    @property
+    def has_found_echo(self) -> bool:
+        return bool(self._gains)
+
     def push(self, window: Samples, *, is_voice: bool) -> None:
         self._windows.append(window)
         self._voiced = self._voiced + 1 if is_voice else 0

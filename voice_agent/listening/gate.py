@@ -82,10 +82,10 @@ class CallerGate:
 
     @property
     def is_babble(self) -> bool:
-        """Whether the utterance is only a moment in which a noisy room sounded like a voice."""
+        """Whether the utterance is only a noisy room that sounds like a voice."""
         noise = statistics.median_low(self._noise)
-        is_brief = len(self._voiced) < _LONGEST_SOFT_RUN
-        return is_brief and noise > _QUIET_LINE and _loud_part(self._voiced) < noise + _ABOVE_BACKGROUND
+        margin = _ABOVE_BACKGROUND if len(self._voiced) < _LONGEST_SOFT_RUN else _CLEAR_OF_NOISE
+        return noise > _QUIET_LINE and _loud_part(self._voiced) < noise + margin
 
     def open_utterance(self) -> None:
         self._is_open = True

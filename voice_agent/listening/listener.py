@@ -124,7 +124,8 @@ class Listener:
     @property
     def _has_other_voices(self) -> bool:
         """Whether sound that is not clearly the caller's could hold words."""
-        return self._ear.gate.is_crowded or (not self._utterance and self._ear.echo.may_echo)
+        echo = self._ear.echo
+        return self._ear.gate.is_crowded or (echo.may_echo and (echo.has_found_echo or not self._utterance))
 
     @property
     def _is_talk_behind_answer(self) -> bool:
