@@ -19,10 +19,9 @@ from voice_agent.turn.likeness import Entailment, Pinned, Wording, log_odds, nam
 
 logger = logging.getLogger(__name__)
 
-# Log odds, set with benchmarks.pins.
-SURE, LIKELY = 1.4, -1.0
-_SURE_BY_WORDING = 2.5
-_WORTH_JUDGING = -1.5
+# Log odds, set with benchmarks.pins. A wrong pin costs more than one that has to be confirmed.
+SURE, LIKELY = 3.0, -1.0
+_WORTH_JUDGING = -0.5
 """Below this by its wording, a question is not shown to the entailment model."""
 
 _LEAST_SIMILARITY = 0.35
@@ -121,7 +120,7 @@ class PinMatcher:
             return -math.inf
         if model := self.model():
             return log_odds(wording, self.entailment(words, candidate.questions, model))
-        return by_wording - _SURE_BY_WORDING + SURE
+        return by_wording
 
     def _load_model(self) -> None:
         try:

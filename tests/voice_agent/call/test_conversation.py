@@ -1,13 +1,17 @@
 """Control phrases, danger, pinned answers and disclosures, in typed calls on the sample."""
 
+import math
+
 import pytest
 
 from retrieval.types import Message
 from tests.voice_agent.call.line import ESCROW, POINTS
 from voice_agent.api import ask
 from voice_agent.call import events
+from voice_agent.desk.desk import Desk
 from voice_agent.desk.pins import Pin, Pins
 from voice_agent.english.phrases import Phrases
+from voice_agent.turn import pinned
 from voice_agent.turn.control import HOLD_SECONDS
 
 PHONE = 'contact: {phone: "800-555-0142"}\n'
@@ -151,7 +155,8 @@ async def test_hardship_gets_sympathy_once_before_the_answer(call):
 @pytest.mark.parametrize("hosted", [(), ("OPENAI",)])
 async def test_pins_of_the_playbook_and_the_desk_are_said_word_for_word(call, models, monkeypatch, hosted):
     pin = Pin("1", ("Is there parking?",), "Yes, 40 spaces: free.")
-    monkeypatch.setattr(models.desk, "pins", Pins((pin,)))
+    # The desk keeps setting its pins from the database.
+    monkeypatch.setattr(Desk, "pins", property(lambda _: Pins((pin,)), lambda *_: None), raising=False)
     models.triage.pins.model(None)
     line = await call("answers: [{questions: Do you have a mobile app, say: Not yet.}]", *hosted)
     for words, say in (("Have you got an app for my phone?", "Not yet."), ("Do you have parking?", pin.say)):
@@ -160,10 +165,11 @@ async def test_pins_of_the_playbook_and_the_desk_are_said_word_for_word(call, mo
     assert (await line.type("Is there an application fee?")).status != "scripted"
 
 
-async def test_a_doubtful_pin_is_offered_when_the_documents_have_nothing(call, models):
+async def test_a_doubtful_pin_is_offered_when_the_documents_have_nothing(call, models, monkeypatch):
+    monkeypatch.setattr(pinned, "SURE", math.inf)
     models.triage.pins.model(None)
     line = await call('answers: [{questions: "Do you have wifi?", say: Ask at the desk.}]')
-    offer, answer = await replies(line, "Is there internet access?", "Yes")
+    offer, answer = await replies(line, "Is there free wifi for guests?", "Yes")
     assert offer.endswith("Did you mean: Do you have wifi?") and answer == "Ask at the desk."
 
 
