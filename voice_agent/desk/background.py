@@ -21,6 +21,7 @@ class Background:
         self._writes: queue.Queue[Job] = queue.Queue(MOST_WAITING)
         self._writer = threading.Thread(target=self._write, name="desk-writer", daemon=True)
         self._failures: dict[str, str] = {}
+        self._complaining = threading.Lock()
         self._writer.start()
 
     def write(self, job: Job) -> None:
@@ -28,9 +29,8 @@ class Background:
         try:
             self._writes.put_nowait(job)
         except queue.Full:
-            self._complain(
-                "queue", "Too much is waiting for the desk's database, so new calls are not listed."
-            )
+            line = "Too much is waiting for the desk's database, so new calls are not listed."
+            self._complain("queue", line, kind=line)
         except queue.ShutDown:
             pass
 
@@ -53,7 +53,10 @@ class Background:
             job()
         except Exception as error:
             known = isinstance(error, DeskError)
-            self._complain(name, str(error) if known else f"The desk's {name} failed.", trace=not known)
+            line = str(error) if known else f"The desk's {name} failed."
+            # A database words one outage in several ways as it stops and starts.
+            kind = "outage" if isinstance(error, UnavailableError) else line
+            self._complain(name, line, kind, trace=not known)
             return error
         self._failures.pop(name, None)
         return None
@@ -75,8 +78,9 @@ class Background:
                     return
                 self.stopping.wait(RETRY_SECONDS)
 
-    def _complain(self, name: str, line: str, *, trace: bool = False) -> None:
-        said_already = line in list(self._failures.values())
-        self._failures[name] = line
+    def _complain(self, name: str, line: str, kind: str, *, trace: bool = False) -> None:
+        with self._complaining:
+            said_already = kind in list(self._failures.values())
+            self._failures[name] = kind
         if not said_already:
             logger.error("%s", line, exc_info=trace)
