@@ -1,6 +1,6 @@
 """How single turns of whole calls end, keyless, through the real call.
 
-    python -m benchmarks.turns DATA [--show] [--work FOLDER]
+    python -m benchmarks.turns DATA [--show]
 
 DATA holds `calls/turns.jsonl` and the folders of documents that it names. A reply is right if it holds one of
 the phrases in `turn_labels.jsonl`, which are model-labelled. An offer fits if taking one of its topics gives
@@ -76,12 +76,11 @@ def main() -> None:
     )
     parser.add_argument("data", type=Path)
     parser.add_argument("--show", action="store_true", help="print each turn")
-    parser.add_argument("--work", type=Path, help="keep the indexes here, for the next run")
     options = parser.parse_args()
     grades: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         for name, cases in groupby(read_cases(options.data), lambda case: case.documents):
-            settings = Settings(home=(options.work or Path(scratch)) / name)
+            settings = Settings(home=Path(scratch) / name)
             if name != "sample":  # An empty home answers from the sample, with its playbook.
                 sync(settings, [str(options.data / name)])
             with Runtime.open(settings, speech=False) as runtime:

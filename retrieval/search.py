@@ -40,7 +40,8 @@ def retrieve(
             text: beside.submit(snapshot.matching, text, scope, HITS) for text in dict.fromkeys(texts)
         }
         dense = nearest(question.whole) if dense is None else dense
-        return Found(question, dense, *(by_words[text].result() for text in texts))
+        bm25, earlier, latest = (by_words[text].result() for text in texts)
+        return Found(question, dense, bm25, earlier, latest)
 
     if shorter := shorter_readings(question.text):
         # The question in a story is the part of it that comes nearest to some passage.
