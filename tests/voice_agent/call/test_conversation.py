@@ -169,7 +169,7 @@ async def test_a_doubtful_pin_is_offered_when_the_documents_have_nothing(call, m
     monkeypatch.setattr(pinned, "SURE", math.inf)
     models.triage.pins.model(None)
     line = await call('answers: [{questions: "Do you have wifi?", say: Ask at the desk.}]')
-    offer, answer = await replies(line, "Can I get on your wifi?", "Yes")
+    offer, answer = await replies(line, "Is there a wifi network?", "Yes")
     assert offer.endswith("Did you mean: Do you have wifi?") and answer == "Ask at the desk."
 
 
