@@ -77,7 +77,7 @@ class EndpointEmbedder:
             model_name=model,
             api_base=url,
             api_key=key or "none",  # Left out, it would be OPENAI_API_KEY, which is not for this endpoint.
-            http_client=self._http,
+            http_client=self._http,  # type: ignore[arg-type]  # LlamaIndex only hands it to OpenAI.
             additional_kwargs={"encoding_format": "float"},  # Not every server speaks base64.
         )
         self._quick = endpoint(timeout=QUESTION_TIMEOUT_S, max_retries=0)
