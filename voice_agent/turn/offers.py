@@ -18,7 +18,7 @@ def make(topics: Sequence[Topic], conversation: Conversation, phrases: Phrases) 
     refused = _refused(conversation)
     fresh = tuple(topic for topic in topics if topic.name not in refused)
     if not fresh:
-        return Outcome("declined", phrases.not_found)
+        return Outcome("declined", phrases.offer_refused)
     names = [topic.name for topic in fresh]
     question = (
         phrases.offer_one.format(topic=names[0])
