@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache
 
 from retrieval.codes import digit_groups
@@ -17,6 +18,7 @@ from retrieval.texts import Passage
 from retrieval.words import carries_meaning, plain, proper_names, sentences, singular
 
 LONGEST_LABEL_WORDS = 4
+MISHEARD_LIKENESS = 0.7
 
 _ARTICLE = re.compile(r"^(?:the|an?|our|your) ", re.IGNORECASE)
 _CODE = re.compile(r"\S*\d\S*|[A-Z]{2,}|[A-Z][a-z]+[A-Z]\w+")
@@ -88,6 +90,17 @@ def choices(question: str, families: Iterable[Family]) -> tuple[Choice, ...]:
             meant = [member for member in family.members if len(member & names) == most]
             made.append(Choice(family, names, family.names.difference(names, *meant)))
     return tuple(made)
+
+
+def with_misheard_names(question: str, families: Iterable[Family], texts: Sequence[str]) -> str:
+    """Respells "a jumble loan": a word before a family's noun that no text has, and that is nearly a name."""
+    for family in (family for family in families if family.kind):
+        for word in re.findall(rf"\b([a-z]{{5,}}) {re.escape(family.kind)}s?\b", question):
+            alike = [name for name in family.names if name[:3] == word[:3]]
+            meant = get_close_matches(word, alike, cutoff=MISHEARD_LIKENESS)
+            if len(meant) == 1 and not any(word in text.lower() for text in texts):
+                question = re.sub(rf"\b{word}\b", meant[0], question)
+    return question
 
 
 def learn(passages: Sequence[Passage]) -> tuple[Family, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from retrieval.codes import as_written, digit_groups, join_letters
 from retrieval.follow_ups import LABEL, Context, completed, fragment_of, with_name_from_call
-from retrieval.names import Choice, choices, mentioned
+from retrieval.names import Choice, choices, mentioned, with_misheard_names
 from retrieval.stories import halves
 from retrieval.texts import Message
 from retrieval.words import YEAR, plain, terms
@@ -95,7 +95,7 @@ def understand(utterance: str, history: Sequence[Message] = ()) -> tuple[Questio
 def in_light_of(question: Question, context: Context) -> Question:
     """The question read again, now that a first search has shown the documents' spellings and names."""
     texts = [passage.titled_text for passage in context.passages]
-    text = as_written(question.text, texts)
+    text = with_misheard_names(as_written(question.text, texts), context.families, texts)
     *before, whole = _whole_questions([*question.before, text], context)
     is_fragment = whole != text and bool(fragment_of(text, context.families))
     whole = with_name_from_call(whole, before, context)

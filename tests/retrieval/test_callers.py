@@ -36,6 +36,7 @@ async def talk(library, *questions):
     ("question", "right", "wrong"),
     [
         ("What is the minimum down payment on a jumbo loan?", "20%", "5%"),
+        ("What is the minimum down payment on a jumble loan?", "20%", "5%"),
         ("What credit score do I need for a VA loan?", "600", "580"),
         ("What credit score do I need for FirstKey?", "640", "620"),
         ("What is the interest rate on a VA loan?", "5.75%", "6.25%"),
@@ -50,7 +51,12 @@ async def test_the_thing_named_wins_over_its_siblings(sample, question, right, w
 
 
 @pytest.mark.parametrize(
-    "question", ["What is the minimum down payment on a USDA loan?", "What's the rate on a 20 year fixed?"]
+    "question",
+    [
+        "What is the minimum down payment on a USDA loan?",
+        "What is the minimum down payment on a junior loan?",
+        "What's the rate on a 20 year fixed?",
+    ],
 )
 async def test_a_sibling_that_no_document_has_gets_no_other_ones_answer(sample, question):
     assert (await talk(sample, question))[1] == ""

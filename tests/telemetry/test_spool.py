@@ -12,6 +12,7 @@ from telemetry.history import own_turns
 from telemetry.spool import Spool, traces_folder
 from tests.telemetry.collector import attributes, spans_of
 from tests.telemetry.turns import usual_turn
+from tests.voice_agent.serving.browser.product import eventually
 
 OPEN = """
 import pathlib, sys, threading
@@ -80,7 +81,7 @@ def test_the_question_outlives_a_process_killed_during_the_answer(collector, ope
         assert not collector.accepted
         call.kill()
         call.wait()
-    other.flush()
+    eventually(lambda: (other.flush(), collector.accepted)[1])
     root = attributes(spans_of(collector.accepted[0])[0])
     assert (
         root["mlflow.traceTag.status"] == "unfinished" and "loan [NUMBER] late" in root["mlflow.spanInputs"]

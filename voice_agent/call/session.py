@@ -66,6 +66,7 @@ class Call:
         self._typed: deque[float] = deque(maxlen=_MOST_TYPED)
         self._unanswered = 0
         self._is_typing = False
+        self._typed_reply: SpeechHandle | None = None
         self._typing = asyncio.Lock()
         self._keypad = Keypad(self.type)
         self._closing: asyncio.Task[None] | None = None
@@ -305,10 +306,12 @@ class Call:
 
     async def _answer_typed(self, text: str) -> None:
         async with self._typing:
-            if self.session.current_speech and not self.is_leaving:
+            # A reply to the line before may be queued, and not yet LiveKit's current speech.
+            is_replying = self._typed_reply and not self._typed_reply.done()
+            if (self.session.current_speech or is_replying) and not self.is_leaving:
                 await self.session.interrupt(force=True)
             if not self.is_leaving:
-                self.session.generate_reply(user_input=text)
+                self._typed_reply = self.session.generate_reply(user_input=text)
             self._unanswered -= 1
 
     def _spawn(self, job: Coroutine[None, None, None]) -> asyncio.Task[None]:

@@ -68,7 +68,7 @@ async def test_a_late_request_is_sent_again_and_only_the_first_to_answer_is_used
 @on_virtual_time
 async def test_a_gap_within_a_reply_fails_it_without_a_second_request():
     async with hedged([0.5, inf]) as hedge:
-        with pytest.raises(ModelFailed, match="no reply in time"):
+        with pytest.raises(ModelFailed, match="cut short"):
             await words(hedge)
         assert now() == 0.5 + 0.7 * 2.4 and len(hedge.model.sent_at) == 1
 

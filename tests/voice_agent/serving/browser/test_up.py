@@ -170,7 +170,7 @@ def test_a_browser_that_cannot_reach_livekit_uses_the_websocket(up, visit):
 
 
 def test_a_lost_connection_is_named_and_offers_another_call(call):
-    caller, links = call("websocket"), []
+    caller, links = call("websocket", permissions=()), []
     caller.page.route_web_socket("**/api/call*", lambda link: links.append((link, link.connect_to_server())))
     caller.page.reload()
     caller.press("Start call")

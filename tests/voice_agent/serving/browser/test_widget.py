@@ -120,6 +120,7 @@ def test_an_offers_topics_are_buttons_that_type_their_name(bank, visit):
                 turn = {"id": str(len(typed)), "transcript": text, "answer": "Which?", "passages": []}
                 offer = {"status": "offered", "topics": ["<i>Lost</i> card", "PIN"] * (len(typed) == 1)}
                 socket.send(json.dumps({"type": "answered", "interrupted": False, **turn, **offer}))
+                socket.send(json.dumps({"type": "state", "state": "listening"}))
 
         socket.on_message(on_message)
         socket.send(json.dumps({"type": "state", "state": "listening"}))

@@ -65,7 +65,7 @@ def test_missed_questions_are_grouped_by_meaning_and_a_pin_answers_them(machine,
     assert (again.status_code, "already has a pinned answer" in again.text) == (409, True)
 
     staff.delete(f"api/pins/{pin_id}")
-    assert staff.post("api/trials", json={"question": APP[0]}).json()["status"] != "scripted"
+    assert staff.post("api/trials", json={"question": APP[0]}).json()["answer"] != reply["answer"]
     machine.desk.flush()
     assert len(staff.get("api/calls").json()["calls"]) == 4
     assert staff.get("api/gaps").json()["times"] == 4
