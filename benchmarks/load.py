@@ -63,7 +63,9 @@ def workers(count: int, documents: Path, providers: Providers) -> Iterator[tuple
             # Workers that share a machine take a core each. One alone has its default.
             "VOICE_RAG_PROCESSES": "1" if count > 1 else "",
         }
-        started = [stack.enter_context(Product(folder, "start", **settings)).wait_ready() for _ in range(count)]
+        started = [
+            stack.enter_context(Product(folder, "start", **settings)).wait_ready() for _ in range(count)
+        ]
         started[0].wait_for_mlflow()
         eventually(lambda: started[0].output().count("registered worker") >= processes, started[0].output)
         yield server.livekit, started
@@ -102,7 +104,9 @@ async def place_calls(
     return results
 
 
-def measure(run: str, documents: Path, scripts: list[list[Clip]], in_a_row: int, seed: int) -> dict[str, object]:
+def measure(
+    run: str, documents: Path, scripts: list[list[Clip]], in_a_row: int, seed: int
+) -> dict[str, object]:
     callers, _, count = run.partition("x")
     providers = Providers(profile := replace(PUBLISHED, seed=seed))
     providers.ink = ink = InkBehindOpus(profile)

@@ -31,5 +31,5 @@ def particulars(question: str) -> frozenset[str]:
 
 
 def is_yes_or_no(answer: str) -> bool:
-    """Such an answer fits only its own question: "Can I waive it?" and "Must I keep it?" get opposite ones."""
+    """Such an answer fits only its own wording: "Can I waive it?" and "Must I keep it?" get opposite ones."""
     return words_of(answer)[:1] in (["yes"], ["no"])
