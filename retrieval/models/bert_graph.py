@@ -61,6 +61,9 @@ class Graph:
             x = self.op("Gather", x, np.array([0]), axis=1)
         query = self.dense(x, f"{name}.attention.self.query")
         attended = self.op("MultiHeadAttention", query, key, value, domain=CONTRIB, num_heads=heads)
+        return self.after_attention(attended, x, name)
+
+    def after_attention(self, attended: str, x: str, name: str) -> str:
         mixed = self.dense(attended, f"{name}.attention.output.dense")
         x = self.add_and_norm(mixed, x, f"{name}.attention.output.LayerNorm")
         wide = self.op("FastGelu", self.dense(x, f"{name}.intermediate.dense"), domain=CONTRIB)

@@ -93,10 +93,7 @@ class _DebertaGraph(Graph):
         attended = self.attend(x, name)
         if first_token_only:
             x, attended = (self.op("Gather", each, np.array([0]), axis=1) for each in (x, attended))
-        mixed = self.dense(attended, f"{name}.attention.output.dense")
-        x = self.add_and_norm(mixed, x, f"{name}.attention.output.LayerNorm")
-        wide = self.op("FastGelu", self.dense(x, f"{name}.intermediate.dense"), domain=CONTRIB)
-        return self.add_and_norm(self.dense(wide, f"{name}.output.dense"), x, f"{name}.output.LayerNorm")
+        return self.after_attention(attended, x, name)
 
 
 def convert(checkpoint: Path, target: Path) -> None:

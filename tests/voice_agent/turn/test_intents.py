@@ -15,7 +15,7 @@ SAID = {
     Intent.NO: "No | No thanks | Not right now",
     Intent.REPEAT: "Sorry, could you say that again? | What? | I missed that last bit",
     Intent.SOURCE: "Where does it say that? | Which page is that on?",
-    Intent.HOLD: "Wait a moment | Can you wait a second? | No, wait. | Just a sec, let me find my loan number",
+    Intent.HOLD: "Wait a moment | Can you wait a second? | No, wait. | Just a sec, let me find my number",
     Intent.GO_AHEAD: "I'm still here | Okay go ahead",
     Intent.MORE: "Tell me more | That's all I need? | Nothing else?",
     Intent.SLOWER: "Slower please | You speak too fast",
