@@ -40,6 +40,8 @@ class Reuse:
         key = self._key(evidence)
         if not (key and may_be_stored(outcome.text, self.conversation.words, evidence.passages)):
             return outcome
+        # Where the model preferred another passage to the search's, one of them misread the question.
+        key = replace(key, is_sure=key.is_sure and outcome.source.id == evidence.passages[0].id)
         answer = Answer(key, outcome.text, outcome.source.id, is_quote=self.parts.model is None)
         return replace(outcome, reusable=answer)
 

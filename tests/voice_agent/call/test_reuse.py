@@ -38,6 +38,22 @@ async def test_other_words_or_a_callers_details_get_a_new_answer(dial, runtime_f
     assert not (await (await dial(runtime, typed=True)).type(second)).reused
 
 
+@pytest.mark.parametrize(
+    ("reply", "is_reused"),
+    [
+        ("The minimum down payment for an FHA loan is 3.5%.", True),
+        ("The minimum credit score for an FHA loan is 580.", False),
+    ],
+)
+async def test_a_rewording_gets_only_an_answer_from_its_best_passage(
+    dial, runtime_for, providers, reply, is_reused
+):
+    runtime, providers.gpt.script = runtime_for("OPENAI"), [reply]
+    assert (await (await dial(runtime, typed=True)).type(FHA)).answer == reply
+    turn = await (await dial(runtime, typed=True)).type("What's the lowest down payment on FHA loans?")
+    assert turn.reused is is_reused
+
+
 async def test_an_answer_written_with_history_is_not_kept(dial, runtime_for):
     runtime = runtime_for("OPENAI")
     history = [Message("user", POINTS), Message("assistant", "One percent.")]
