@@ -95,8 +95,9 @@ def understand(utterance: str, history: Sequence[Message] = ()) -> tuple[Questio
 def in_light_of(question: Question, context: Context) -> Question:
     """The question read again, now that a first search has shown the documents' spellings and names."""
     texts = [passage.titled_text for passage in context.passages]
-    text = with_misheard_names(as_written(question.text, texts), context.families, texts)
-    *before, whole = _whole_questions([*question.before, text], context)
+    asked = [*question.before, as_written(question.text, texts)]
+    *earlier, text = (with_misheard_names(each, context.families, texts) for each in asked)
+    *before, whole = _whole_questions([*earlier, text], context)
     is_fragment = whole != text and bool(fragment_of(text, context.families))
     whole = with_name_from_call(whole, before, context)
     if whole != text:

@@ -62,6 +62,11 @@ async def test_a_sibling_that_no_document_has_gets_no_other_ones_answer(sample, 
     assert (await talk(sample, question))[1] == ""
 
 
+async def test_a_misheard_name_is_kept_for_the_next_question(sample):
+    questions = "What is the minimum down payment on a jumble loan?", "What's the minimum credit score?"
+    assert "700" in (await talk(sample, *questions))[1]
+
+
 @pytest.mark.parametrize("question", [DOWN_PAYMENT, "What credit score do I need?"])
 async def test_an_answer_that_depends_on_the_product_asks_which(sample, question):
     evidence, said = await talk(sample, question)
