@@ -27,6 +27,7 @@ _GIVES = (
 _ABOUT_THE_CALLER = r"(?i)\b(?:your|if|since|because)\b"
 _BOUND_WORDS = stems(BOUND_WORDS)
 _CLAUSE_START = re.compile(r"[;,] | and | but ")
+_RANGE_JOINT = r" ?(?:to|-|–) ?[$€£]?"
 _NEW_SUBJECT = re.compile(r", (?:and|but|so) (?=(?:you|we|they|there)\b)")
 _CLAUSE_BREAK = re.compile(r"[;,] | (?:and|or|but|while|whereas|with|against|versus|than|not) ")
 
@@ -129,7 +130,8 @@ class Placement:
         """
         # "It comes within 30 days, and you can appeal": the appeal says nothing of the 30 days.
         first, *rest = _NEW_SUBJECT.split(claim)
-        said_slots = slots_in(", and ".join([first, *filter(slots_in, rest)]))
+        text = ", and ".join([first, *filter(slots_in, rest)])
+        said_slots, spliced = slots_in(text), list(self._spliced_ends(text))
         earlier = slots_in(spoken)
         for said in said_slots:
             if said.figure.text in results or (said.figure.text in callers and not said.is_the_point):
@@ -143,17 +145,27 @@ class Placement:
                 objection = f"the evidence gives this figure as a {own[0].bound}, not a {said.bound}"
                 return Misplaced(said.figure.text, objection, own[1])
             rival = alike[0] if alike and alike[0] is not own else None
+            # The ends of a range are said of one thing, so neither excuses the other.
+            beside = (said,) if said in spliced else said_slots
             is_echo = not own and said.figure.text in callers
             if rival and (
                 self._covers(said, *rival)
                 if is_echo
                 else own
-                and self._fits_better(said, (*said_slots, *filter(rival[0].states, earlier)), own, rival)
+                and self._fits_better(said, (*beside, *filter(rival[0].states, earlier)), own, rival)
             ):
                 return Misplaced(
                     said.figure.text, f"the evidence gives {rival[0].figure.text} for this", rival[1]
                 )
         return None
+
+    def _spliced_ends(self, claim: str) -> Iterator[Slot]:
+        """Both ends of each range, such as "10% to 20%", that no one passage states."""
+        for ends in pairwise(slots_in(claim)):
+            between = tidied(claim)[ends[0].figure.start + len(ends[0].figure.text) : ends[1].figure.start]
+            low, high = ({each.passage_id for slot, each in self._slots if slot.states(end)} for end in ends)
+            if re.fullmatch(_RANGE_JOINT, between) and low.isdisjoint(high):
+                yield from ends
 
     def _covers(self, said: Slot, slot: Slot, statement: Statement) -> bool:
         known = said.words & self._statements.words

@@ -41,6 +41,11 @@ def test_a_rewording_passes_and_its_wrong_twin_is_stopped(judge, question, faith
     assert judge(wrong, question, GUIDE).objection
 
 
+def test_a_range_may_span_two_things_but_not_be_said_of_one(judge):
+    assert judge("Units cost $60 to $140 a month.", "What does a unit cost?", GUIDE).objection == ""
+    assert judge("A large unit costs $60 to $140 a month.", "What does a large unit cost?", GUIDE).objection
+
+
 def test_a_figure_is_weighed_only_against_its_own_clause(judge):
     reply = "You get your deposit back within 10 days, and you have to give notice before moving out."
     assert judge(reply, "What happens when I leave?", GUIDE).objection == ""
