@@ -31,6 +31,7 @@ from tests.voice_agent.serving.browser.product import Product, eventually
 from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.up.livekit_server import PROGRAM, LiveKitServer
 from voice_agent.serving.worker import machine
+from voice_agent.serving.worker.ffi import route_sound
 
 ARRIVAL_SECONDS = 8
 """Callers dial evenly over this long, so that all are on the line before the first has finished."""
@@ -122,6 +123,7 @@ def measure(
             "slowest_refusal_ms": round(1000 * max(results.refused_after, default=0)),
             "turns": len(turns),
             "whole": sum(turn.is_right and turn.longest_gap < GAP_SECONDS for turn in turns),
+            "cut_in_or_silent": sum(turn.seconds is None for turn in turns),
             "with_gaps": sum(turn.longest_gap >= GAP_SECONDS for turn in turns),
             "reused": sum(turn.was_reused for turn in turns),
             "faults": int(sum(each.metric("voice_rag_faults_total") for each in started)),
@@ -139,6 +141,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="a folder with docs/ and questions.jsonl")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    route_sound()  # The callers share a process, and the cores, so they should take as little as they can.
     documents, questions = collection(options.data)
     sizes = [int(run.partition("x")[0]) for run in options.runs]
     calls = min(max(sizes), len(questions) // options.turns)

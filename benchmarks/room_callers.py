@@ -53,7 +53,7 @@ class Heard:
     """One turn, as its caller found it."""
 
     seconds: float | None
-    """From their last word to the answer's first sound."""
+    """From their last word to the answer's first sound. None if it cut in, or never came."""
     longest_gap: float
     is_right: bool
     """The agent took up exactly their question, and spoke its answer to the end."""
@@ -99,13 +99,16 @@ class RoomCaller:
         self._saying, self._said = clip.pcm, asyncio.get_running_loop().create_future()
         last_word = await self._said
         try:
-            turn = await asyncio.wait_for(self._turns.get(), ANSWER_SECONDS)
+            async with asyncio.timeout(ANSWER_SECONDS):
+                # A turn that the recogniser ended at a pause is dropped when the caller goes on.
+                while (turn := await self._turns.get())["interrupted"] and turn["transcript"] != clip.text:
+                    pass
         except TimeoutError:
             return Heard(None, 0, is_right=False, was_reused=False)
         finally:
             self._ink.being_spoken.discard(clip)
         await self._until_quiet()
-        seconds = self._first_sound and self._first_sound - last_word
+        seconds = self._first_sound - last_word if (self._first_sound or 0) > last_word else None
         gap = max(np.diff(self._sounds), default=FRAME_SECONDS) - FRAME_SECONDS
         is_right = turn["transcript"] == clip.text and not turn["interrupted"]
         return Heard(seconds, float(gap), is_right, bool(turn["reused"]))

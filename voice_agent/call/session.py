@@ -13,7 +13,7 @@ from livekit.agents.voice import SessionConnectOptions, SpeechHandle, Transcript
 
 from retrieval.types import Filters, Message
 from telemetry.turn import LIVE, Fault, Listening, Turn
-from voice_agent.audio.frames import CALLER_RATE
+from voice_agent.audio.frames import CALLER_RATE, WINDOW_SECONDS
 from voice_agent.call import events
 from voice_agent.call.agent import DocumentAgent, NoModel
 from voice_agent.call.answering import Answering
@@ -122,7 +122,10 @@ class Call:
         if not room:
             self._attach(audio_in, audio_out)
         options = room_io.RoomOptions(
-            audio_input=room_io.AudioInputOptions(sample_rate=CALLER_RATE, frame_size_ms=20),
+            # Gain control would lift echo and bystanders toward the caller's level, which tells them apart.
+            audio_input=room_io.AudioInputOptions(
+                sample_rate=CALLER_RATE, frame_size_ms=round(1000 * WINDOW_SECONDS), auto_gain_control=False
+            ),
             text_input=room_io.TextInputOptions(text_input_cb=lambda _, line: self.type(line.text)),
             participant_identity=caller or NOT_GIVEN,
         )

@@ -151,8 +151,7 @@ class Placement:
             if rival and (
                 self._covers(said, *rival)
                 if is_echo
-                else own
-                and self._fits_better(said, (*beside, *filter(rival[0].states, earlier)), own, rival)
+                else own and self._fits_better(said, (*beside, *filter(rival[0].states, earlier)), own, rival)
             ):
                 return Misplaced(
                     said.figure.text, f"the evidence gives {rival[0].figure.text} for this", rival[1]

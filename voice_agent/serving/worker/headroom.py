@@ -1,4 +1,4 @@
-"""Whether this process can carry one more call, going by what its calls cost and how late it is running."""
+"""Whether this process can carry one more call, going by what calls cost and what the machine has left."""
 
 import statistics
 import threading
@@ -8,10 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import psutil
+
 TICK_SECONDS = 0.05
 LAG_TICKS = 60
 MOST_LAG_SECONDS = 0.02
 """One frame of audio. A thread that wakes later than this on average leaves gaps in speech."""
+TICKS_A_READING, READINGS = 10, 3
+MOST_BUSY = 0.85
+"""Of the whole machine. On a full one the media threads fall behind, and every call suffers at once."""
 MEMORY_CALL_SECONDS = 120
 """How much talk the measured cost is an average of. The first guess has that weight too."""
 TALK_SECONDS = 15
@@ -43,6 +48,7 @@ class Headroom:
         self._budget = workload.usable * min(cores, workload.most_cores)
         self.cores_a_call = workload.first_guess
         self._lags: deque[float] = deque([0.0] * LAG_TICKS, maxlen=LAG_TICKS)
+        self._busy: deque[float] = deque([0.0] * READINGS, maxlen=READINGS)
         self._last_turn = float("-inf")
 
     @property
@@ -51,9 +57,13 @@ class Headroom:
         return max(FEWEST_CALLS, int(self._budget / self.cores_a_call))
 
     @property
-    def is_lagging(self) -> bool:
-        """Whatever the cause: our own calls, other programs, or a container's quota."""
-        return statistics.fmean(self._lags.copy()) > MOST_LAG_SECONDS
+    def is_strained(self) -> bool:
+        """Whatever the cause: our own calls, a LiveKit server, other programs, or a container's quota."""
+        lag, busy = (statistics.fmean(each.copy()) for each in (self._lags, self._busy))
+        return lag > MOST_LAG_SECONDS or busy > MOST_BUSY
+
+    def note_machine(self, busy_share: float) -> None:
+        self._busy.append(busy_share)
 
     def note_turn(self) -> None:
         self._last_turn = time.monotonic()
@@ -71,11 +81,13 @@ class Headroom:
         done = threading.Event()
 
         def tick() -> None:
-            then, cpu_then = time.monotonic(), time.process_time()
+            then, cpu_then, ticks = time.monotonic(), time.process_time(), 0
             while not done.wait(TICK_SECONDS):
                 now, cpu_now = time.monotonic(), time.process_time()
                 self.observe(seconds=now - then, cpu_seconds=cpu_now - cpu_then, calls=calls())
-                then, cpu_then = now, cpu_now
+                if ticks % TICKS_A_READING == 0:
+                    self.note_machine(psutil.cpu_percent() / 100)
+                then, cpu_then, ticks = now, cpu_now, ticks + 1
 
         threading.Thread(target=tick, name="headroom", daemon=True).start()
         try:

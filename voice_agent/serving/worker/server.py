@@ -17,7 +17,7 @@ from voice_agent.runtime import Runtime
 from voice_agent.serving.tokens import LiveKit
 from voice_agent.serving.worker.busy import turn_away
 from voice_agent.serving.worker.dispatch import room_filter
-from voice_agent.serving.worker.ffi import unsubscribe_loop
+from voice_agent.serving.worker.ffi import route_sound, unsubscribe_loop
 from voice_agent.serving.worker.metrics import CallRefused
 from voice_agent.serving.worker.room import RoomCall
 from voice_agent.serving.worker.switchboard import Switchboard
@@ -39,6 +39,7 @@ class Worker:
         os.environ.setdefault("LIVEKIT_AGENTS_PRELOAD_LOCAL_INFERENCE", "0")
         # Its watch for a blocked loop would wake two threads 50 times a second for each call.
         os.environ.setdefault("LIVEKIT_AGENTS_LOOP_BLOCK_WARN_MS", "0")
+        route_sound()
         self._server = AgentServer(
             ws_url=livekit.url,
             api_key=livekit.key,

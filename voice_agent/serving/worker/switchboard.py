@@ -15,7 +15,7 @@ from voice_agent.serving.worker.roster import Roster
 FAREWELL = "Sorry, I have to go now. Please call again in a moment."
 FAREWELL_SECONDS = 8
 FIRST_CALLERS = 4
-"""So many are admitted however late we are running. A slow answer serves them better than none."""
+"""So many are admitted however busy the machine is. A slow answer serves them better than none."""
 
 
 class Switchboard:
@@ -48,7 +48,7 @@ class Switchboard:
         in_all = self.roster.calls()
         if self.draining or in_all >= self._max_calls or self.admitted >= self.capacity:
             return False
-        return in_all < FIRST_CALLERS or not self._headroom.is_lagging
+        return in_all < FIRST_CALLERS or not self._headroom.is_strained
 
     def report(self) -> None:
         """Tells the other processes whether we have room."""

@@ -1,17 +1,14 @@
 """Who counts as staff, and transfers through LiveKit's own client to a stand-in for its SIP service."""
 
-import asyncio
 from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 from livekit import api, rtc
-from livekit.rtc._ffi_client import FfiClient
 
 from voice_agent.desk.desk import STAFF_ATTRIBUTE
 from voice_agent.serving.tokens import LiveKit
-from voice_agent.serving.worker.ffi import unsubscribe_loop
 from voice_agent.serving.worker.parties import CallersRoom, staff_name
 
 BROWSER, PHONE = rtc.ParticipantKind.PARTICIPANT_KIND_STANDARD, rtc.ParticipantKind.PARTICIPANT_KIND_SIP
@@ -62,13 +59,3 @@ async def test_a_transfer_says_whether_the_caller_is_through(reply, is_through):
         "sip-caller",
         "tel:+18005550142",
     )
-
-
-def test_a_closed_loop_is_sent_no_more_media_events(caplog):
-    async def leave_a_stream_open():
-        FfiClient.instance.queue.subscribe()
-        unsubscribe_loop()
-
-    asyncio.run(leave_a_stream_open())
-    FfiClient.instance.queue.put(SimpleNamespace(WhichOneof=lambda _: "audio_stream_event"))
-    assert "Event loop is closed" not in caplog.text

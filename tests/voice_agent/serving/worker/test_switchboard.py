@@ -8,6 +8,7 @@ from voice_agent.serving.worker.headroom import (
     FEWEST_CALLS,
     HOSTED_SPEECH,
     LAG_TICKS,
+    READINGS,
     TICK_SECONDS,
     Headroom,
 )
@@ -67,6 +68,14 @@ def test_a_starved_worker_takes_its_first_callers_and_no_more_until_it_recovers(
     assert fill(board) == FIRST_CALLERS
     talk(headroom, 0, 0, LAG_TICKS)
     assert board.has_room
+
+
+@pytest.mark.parametrize(("readings", "admitted"), [(1, 10), (READINGS, FIRST_CALLERS)])
+def test_a_machine_that_stays_full_takes_no_more_calls_though_this_process_keeps_up(readings, admitted):
+    headroom = Headroom(HOSTED_SPEECH, 1)
+    for _ in range(readings):
+        headroom.note_machine(1.0)
+    assert fill(switchboards(99, headroom=headroom)[0]) == admitted
 
 
 def test_a_containers_limits_count(tmp_path):
