@@ -25,3 +25,8 @@ def scratch_home(tmp_path, monkeypatch):
     """Each test has an empty home, and a working folder with no `.env`."""
     monkeypatch.setenv("VOICE_RAG_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+def pytest_collection_modifyitems(items):
+    """The browser's modules are the slowest, and if they came last they would leave a core idle."""
+    items.sort(key=lambda item: "serving" not in item.path.parts)

@@ -7,6 +7,7 @@ from voice_agent.english.grammar import asks, dangles, lacks_verb
 from voice_agent.english.lexicon import (
     ARTICLES,
     AUXILIARIES,
+    DETERMINERS,
     FUNCTION_WORDS,
     PREPOSITIONS,
     QUESTION_WORDS,
@@ -111,8 +112,10 @@ def joined(*parts: str) -> str:
 
 
 def _runs_on(before: list[str], after: list[str]) -> bool:
-    if len(before) < 3 or not after or after[0] in _BEGINS_SENTENCE:
+    if not (before and after) or after[0] in _BEGINS_SENTENCE:
         return False
+    if len(before) < 3:  # "Hold on" and "What for" are whole, but "Can my" is not.
+        return before[0] in AUXILIARIES and before[-1] in DETERMINERS and dangles(before)
     is_cut_short = (dangles(before) or before[-1] in PREPOSITIONS) and not _ends_on_letter(before)
     adds_a_phrase = asks(before) and after[0] in PREPOSITIONS | {"if", "when", "because", "unless"}
     return is_cut_short or adds_a_phrase

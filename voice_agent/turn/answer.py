@@ -6,6 +6,7 @@ from voice_agent.turn import offers, query_info, quoting, triage
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Line, Parts
+from voice_agent.turn.reading import Reading
 from voice_agent.turn.reuse import Reuse
 from voice_agent.turn.tool_contract import LONGEST_QUERY
 from voice_agent.turn.writing import Writer
@@ -27,20 +28,22 @@ async def answer(conversation: Conversation, parts: Parts, line: Line) -> Outcom
     if not outcome and offer:
         outcome = await offers.settle(offer, conversation, parts, line)
     if not outcome:
-        outcome = await _from_documents(conversation, parts, line, opening=reading.sympathy)
+        outcome = await _from_documents(conversation, parts, line, reading)
     if offer:
         outcome = offers.followed(offer, outcome)
     return await triage.conclude(outcome, reading, conversation, parts)
 
 
-async def _from_documents(conversation: Conversation, parts: Parts, line: Line, *, opening: str) -> Outcome:
-    reuse = await Reuse.look_up(conversation, parts)
+async def _from_documents(conversation: Conversation, parts: Parts, line: Line, reading: Reading) -> Outcome:
+    reuse, opening = await Reuse.look_up(conversation, parts), reading.sympathy
     async with Writer(parts.model, conversation, parts, line) if parts.model else nullcontext() as writer:
         # Search. Unless a stored answer may serve, GPT is asked before the passages are reranked.
         early = writer.ask_early if writer and not reuse.candidates else None
         search = await query_info.search(
             parts.library, conversation.words, conversation.history, preview=early
         )
+        if not writer:
+            search = await query_info.for_trouble(parts.library, reading.trouble, search)
         line.note(search)
         evidence = search.evidence
 

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from livekit.agents import llm
 
@@ -11,6 +11,7 @@ from retrieval.errors import RetrievalError
 from retrieval.filters import parse_boundary
 from retrieval.library import Library
 from retrieval.types import Evidence, Filters, Message, Preview
+from voice_agent.english.examples import PLAIN_QUESTIONS, Intent
 from voice_agent.turn.tool_contract import LONGEST_QUERY, description
 
 NAME = "query_info"
@@ -35,6 +36,14 @@ async def search(
     start = time.time()
     evidence = await library.search(query, history, filters, preview)
     return Search(query, filters or {}, evidence, start, time.time())
+
+
+async def for_trouble(library: Library, trouble: Intent | None, first: Search) -> Search:
+    """People in trouble tell their story, not the question. If it finds nothing, the question is asked."""
+    if first.evidence.status != "no_match" or trouble not in PLAIN_QUESTIONS:
+        return first
+    second = await search(library, PLAIN_QUESTIONS[trouble])
+    return replace(second, start=first.start) if second.evidence.answerable else first
 
 
 class QueryInfo:

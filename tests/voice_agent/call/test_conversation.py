@@ -152,6 +152,18 @@ async def test_hardship_gets_sympathy_once_before_the_answer(call):
     assert first.startswith(Phrases.hardship) and "4%" in first and Phrases.hardship not in second
 
 
+@pytest.mark.parametrize(
+    "story",
+    [
+        "I got laid off and the savings are gone and I'm terrified",
+        "I've been in hospital for months and I'm broke",
+    ],
+)
+async def test_a_story_of_hardship_with_no_question_gets_the_help_that_the_documents_have(call, story):
+    [reply] = await replies(await call(), story)
+    assert reply.startswith(Phrases.hardship) and "800-555-0118" in reply
+
+
 @pytest.mark.parametrize("hosted", [(), ("OPENAI",)])
 async def test_pins_of_the_playbook_and_the_desk_are_said_word_for_word(call, models, monkeypatch, hosted):
     pin = Pin("1", ("Is there parking?",), "Yes, 40 spaces: free.")

@@ -176,6 +176,8 @@ def test_an_objection_is_not_a_backchannel(text):
         (["What score do I need for?", "An FHA loan?"], "What score do I need for an FHA loan?"),
         (["Do I pay a fee?", "If I close early."], "Do I pay a fee if I close early?"),
         (["Can I change my...", "due date?"], "Can I change my due date?"),
+        (["Can my?", "parents help?"], "Can my parents help?"),
+        (["Is the?", "Fee refundable?"], "Is the Fee refundable?"),
     ],
 )
 def test_a_sentence_that_a_pause_split_is_one_again(parts, whole):

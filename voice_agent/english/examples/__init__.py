@@ -53,6 +53,13 @@ class Intent(StrEnum):
     OKAY = auto()
 
 
+PLAIN_QUESTIONS = {
+    Intent.HARDSHIP: "What if I can't make my payments?",
+    Intent.BEREAVEMENT: "What happens to an account after a death?",
+}
+"""What a caller in each kind of trouble needs to know, as documents put it."""
+
+
 @cache
 def examples() -> tuple[tuple[str, Intent], ...]:
     files = sorted(Path(__file__).parent.glob("*.toml"))

@@ -46,7 +46,8 @@ def route_sound() -> None:
         with lock:
             listener = listeners.get(topic) if (topic := _topic_of(item)) else None
         if not listener:  # An event can also outrun the response that names its topic.
-            return broadcast(item)
+            broadcast(item)
+            return
         queue, loop = listener
         with suppress(RuntimeError):  # The call's loop has closed.
             loop.call_soon_threadsafe(queue.put_nowait, item)
