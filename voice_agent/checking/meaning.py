@@ -26,6 +26,7 @@ _DISTINCTIVE_WORDS, _CLOSELY = 5, 0.7
 _CONTRADICTED = "the evidence says otherwise"
 _UNSUPPORTED = "the evidence does not say this"
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+\b|\b[A-Z]{2,}\b")
+_ABOUT_THE_PROMPT = r"(?i)^the (?:caller|user)\b|\b(?:the|your|this) (?:query|passage)\b"
 _IDLE_WORDS = ARTICLES | {"will", "also", "just", "your", "our", "simply", "please", "actually"}
 
 
@@ -73,9 +74,18 @@ class Meaning:
 
     def judge(self, claim: str) -> Verdict:
         """From the cheapest test to the dearest: a quotation, a close rewording, each model in turn."""
+        if self._describes_the_prompt(claim):
+            return Verdict("claim", "it speaks of the prompt, and not to the caller", score=0.0)
         return (
             self._as_quotation(claim) or self._as_rewording(unframed(claim)) or self._weighed(unframed(claim))
         )
+
+    def _describes_the_prompt(self, claim: str) -> bool:
+        """A small model may describe what it was sent, or read out a path of headings, and not answer."""
+        if " > " in claim and not any(">" in each.text for each in self._statements.all):
+            return not read_figures(claim)
+        narration = re.search(_ABOUT_THE_PROMPT, claim)
+        return narration is not None and not stems(narration[0]) <= self._known
 
     def _as_quotation(self, claim: str) -> Verdict | None:
         words = stems(claim)

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
+from retrieval.rows import Row
 from voice_agent.checking.evidence import Statement, Statements, Stems, stems
 from voice_agent.checking.figures import in_base_unit, with_elided_units
 from voice_agent.english.figures import Figure, read_figures, tidied
@@ -27,6 +28,9 @@ _GIVES = (
 _ABOUT_THE_CALLER = r"(?i)\b(?:your|if|since|because)\b"
 _BOUND_WORDS = stems(BOUND_WORDS)
 _CLAUSE_START = re.compile(r"[;,] | and | but ")
+_AMOUNTS = ("duration", "percent", "dollar", "euro", "pound")
+"""Times and addresses are left out: their clauses are too often cut in the wrong place."""
+_SUBJECT = r".+? (?:must|can|may|will|should|has to|have to) "
 _RANGE_JOINT = r" ?(?:to|-|–) ?[$€£]?"
 _NEW_SUBJECT = re.compile(r", (?:and|but|so) (?=(?:you|we|they|there)\b)")
 _CLAUSE_BREAK = re.compile(r"[;,] | (?:and|or|but|while|whereas|with|against|versus|than|not) ")
@@ -84,11 +88,16 @@ def _slots(text: str, figures: list[Figure], kind: str) -> Iterator[Slot]:
     cuts = [0, *(_cut(text, one, other) for one, other in pairwise(alike)), len(text)]
     left_out = _BOUND_WORDS.union(*(stems(each.text) for each in alike))
     opening = text[: alike[0].start]
-    preamble = opening.removesuffix(_CLAUSE_START.split(opening)[-1])
+    first_clause = _CLAUSE_START.split(opening)[-1]
+    preamble = opening.removesuffix(first_clause)
+    subject = re.match(_SUBJECT, first_clause)
     for figure, (start, end) in zip(alike, pairwise(cuts), strict=True):
         before, after = text[start : figure.start], text[figure.start : end]
         # In "you wait 4 years for X and 2 years for Y", the second clause borrows the first one's subject.
         borrowed = preamble if stems(before) - left_out else opening
+        # In "the builder must start in 30 days and finish in 6 months", it borrows the builder.
+        if subject and before.startswith(" and ") and not re.match(_SUBJECT, before):
+            borrowed += subject[0]
         clause = _CLAUSE_START.split(before)[-1]
         past_unit = after.split()[len(figure.text.lstrip("$€£ ").split()) :]
         is_the_point = re.search(_GIVES, before) and not re.search(_ABOUT_THE_CALLER, before)
@@ -99,6 +108,32 @@ def _slots(text: str, figures: list[Figure], kind: str) -> Iterator[Slot]:
             bound_between(clause, " ".join(past_unit)),
             bool(is_the_point) and not is_negated(before),
         )
+
+
+def _neighbour_named(
+    said: Slot, alike: list[tuple[Slot, Statement]], question: Stems
+) -> tuple[Slot, Statement] | None:
+    """The next clause or table row, if the claim has its words and none of those that go with the figure."""
+    owners = [pair for pair in alike if pair[0].states(said)]
+    if len(owners) != 1:
+        return None
+    [(own, statement)] = owners
+    row = Row.parse(statement.text)
+    for slot, other in alike:
+        other_row = row and other.passage is statement.passage and Row.parse(other.text)
+        if row and other_row:
+            ours, theirs = (stems(re.sub(r"\d", "", each.label)) for each in (row, other_row))
+        elif other is statement and said.kind in _AMOUNTS:
+            ours, theirs = own.words, slot.words
+        else:
+            continue
+        if (
+            ours - theirs
+            and said.words & (theirs - ours)
+            and (said.words | question).isdisjoint(ours - theirs)
+        ):
+            return slot, other
+    return None
 
 
 @dataclass(frozen=True)
@@ -156,6 +191,9 @@ class Placement:
                 return Misplaced(
                     said.figure.text, f"the evidence gives {rival[0].figure.text} for this", rival[1]
                 )
+            if neighbour := _neighbour_named(said, alike, self._question):
+                objection = f"the evidence gives {neighbour[0].figure.text} for this"
+                return Misplaced(said.figure.text, objection, neighbour[1])
         return None
 
     def _spliced_ends(self, claim: str) -> Iterator[Slot]:

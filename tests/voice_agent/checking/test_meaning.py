@@ -46,6 +46,39 @@ def test_a_range_may_span_two_things_but_not_be_said_of_one(judge):
     assert judge("A large unit costs $60 to $140 a month.", "What does a large unit cost?", GUIDE).objection
 
 
+@pytest.mark.parametrize(
+    ("text", "faithful", "wrong"),
+    [
+        (
+            "A mover must arrive within 2 days and unload within 5 days.",
+            "The mover has 5 days to unload.",
+            "The mover has about 2 days to unload.",
+        ),
+        (
+            "The deposit is 10% of yearly rent for a shed. It is 15% for a garage, and 20% for a hangar.",
+            "Deposits are: shed (10% of yearly rent), garage (15% of yearly rent).",
+            "Deposits are: shed (10% of yearly rent), hangar (15% of yearly rent).",
+        ),
+        (
+            "Unit: 10-foot garage; Discount: 5%.\nUnit: 20-foot hangar; Discount: 8%.",
+            "The hangar's discount is 8%.",
+            "The best discount on a hangar would be 5% (10-foot hangar).",
+        ),
+    ],
+)
+def test_a_figure_from_the_next_clause_or_row_is_stopped(judge, text, faithful, wrong):
+    assert judge(faithful, "What are the terms?", {"Terms": text}).objection == ""
+    assert judge(wrong, "What are the terms?", {"Terms": text}).objection
+
+
+@pytest.mark.parametrize(
+    "narration",
+    ["The caller is told that a large unit costs $140 a month.", "You asked about units > large units."],
+)
+def test_a_description_of_the_prompt_is_no_answer(judge, narration):
+    assert "prompt" in judge(narration, "What does a large unit cost?", GUIDE).objection
+
+
 def test_a_figure_is_weighed_only_against_its_own_clause(judge):
     reply = "You get your deposit back within 10 days, and you have to give notice before moving out."
     assert judge(reply, "What happens when I leave?", GUIDE).objection == ""
