@@ -1,16 +1,14 @@
-"""Load, interruption, faults and a long call, on simulated providers with the `published` delays.
+"""Interruption, faults and a long call, on simulated providers with the `published` delays.
 
-python -m benchmarks.calls load|interruption|faults|long [--data FOLDER] [--seed N]
+python -m benchmarks.calls interruption|faults|long [--data FOLDER] [--seed N]
 """
 
 import argparse
 import asyncio
 import copy
 import json
-import random
 import socket
 import statistics
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -22,7 +20,7 @@ import psutil
 
 from benchmarks.latency.calls import Timed, call_product
 from benchmarks.latency.draws import collection, draw_turns
-from benchmarks.stage import Simulated, indexed, on_threads, percentiles
+from benchmarks.stage import Simulated, indexed, percentiles
 from tests.fakes.caller import Caller
 from tests.fakes.clips import Clip
 from tests.fakes.profiles import PUBLISHED
@@ -32,9 +30,6 @@ from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 Bench = Callable[[Callable[..., Settings], list[str], int], dict[str, Any]]
-CALLS, TURNS = 12, 3
-GAP = 0.02
-"""Seconds without audio in mid-answer that count as a gap."""
 FAULTS = {
     "gpt": [401, 404, 429, 500, "hang", "cut", "stall", "malformed", "endless"],
     "ink": ["refuse", "hang", "stall", "drop"],
@@ -44,37 +39,6 @@ FAULTS = {
 
 def megabytes() -> float:
     return psutil.Process().memory_info().rss / 2**20
-
-
-def load(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
-    """The same calls one at a time, then all at once. There, callers listen to each answer in real time."""
-    clips = draw_turns(questions, CALLS * TURNS, seed)
-    providers, results = Simulated(replace(PUBLISHED, seed=seed), clips), {}
-    for at_once in (1, CALLS):
-        with Runtime.open(settings(providers.urls[""])) as runtime:
-            memory: list[float] = []
-
-            async def place(
-                number: int, runtime: Runtime = runtime, crowd: bool = at_once > 1
-            ) -> list[Timed]:
-                await asyncio.sleep(random.Random(number).uniform(0, 8) * crowd)
-                timed = await call_product(runtime, clips[number::CALLS], patient=crowd)
-                memory.append(megabytes())  # noqa: B023
-                return timed
-
-            before, cpu, start = megabytes(), time.process_time(), time.monotonic()
-            timed = [
-                t for call in on_threads([partial(place, n) for n in range(CALLS)], at_once) for t in call
-            ]
-        results[f"{at_once}_at_once"] = percentiles([t.seconds for t in timed]) | {
-            "cores_used": round((time.process_time() - cpu) / (time.monotonic() - start), 2),
-            "faults": sum(bool(t.turn and t.turn.faults) for t in timed),
-        }
-    providers.finish()
-    return results | {
-        "gaps": sum(gap > GAP for t in timed for gap in t.gaps),
-        "mb_for_each_added_call": round((max(memory) - before) / (CALLS - 1), 1),
-    }
 
 
 def interruption(settings: Callable[..., Settings], questions: list[str], seed: int) -> dict[str, Any]:
@@ -170,7 +134,7 @@ def long(settings: Callable[..., Settings], questions: list[str], seed: int) -> 
 
 
 def main() -> None:
-    benches: dict[str, Bench] = {bench.__name__: bench for bench in (load, interruption, faults, long)}
+    benches: dict[str, Bench] = {bench.__name__: bench for bench in (interruption, faults, long)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bench", choices=benches)
     parser.add_argument(

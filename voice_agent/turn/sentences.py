@@ -27,6 +27,7 @@ async def sentences_of(
     """Raises `ModelFailed` if the reply stops in mid-sentence, or will not stop."""
     asides, splitter = AnswerFilter(reasons_first=health.reasons_first), ClauseSplitter(hurried=True)
     sentence, length, is_opening, is_finished = "", 0, True, False
+    writes_stops = False
     async for chunk in chunks:
         calls = chunk.delta.tool_calls if chunk.delta else []
         is_finished |= chunk.usage is not None or bool(calls)
@@ -47,11 +48,13 @@ async def sentences_of(
                 is_opening = False
             if ends_sentence(sentence) and _shown(sentence):
                 yield _shown(sentence)
-                sentence = ""
+                sentence, writes_stops = "", True
     sentence += "".join([*splitter.push(asides.flush()), *splitter.flush()])
     if _shown(sentence):
-        # A stream that a proxy closes politely ends with no error, no token count and no full stop.
-        if not (is_finished or ends_sentence(sentence)):
+        # A stream that a proxy closes politely ends with no error, no token count and no full stop. One that
+        # meets a server's limit has its count, and only the missing stop shows it. A list's item needs none.
+        may_lack_stop = is_finished and (not writes_stops or sentence.lstrip(" ").startswith("\n"))
+        if not (may_lack_stop or ends_sentence(sentence)):
             raise ModelFailed("the reply was cut short")
         yield _shown(sentence)
 

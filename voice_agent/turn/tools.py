@@ -38,6 +38,8 @@ class Toolbox:
         # A second round of searching would not be heard within three seconds. Other tools may need a chain.
         self.most_rounds = 3 if operators else 1
         self._line = line
+        self._just_done: dict[tuple[str, str], str] = {}
+        """What each of the operator's tools returned in the last round, by its name and arguments."""
         own: list[llm.Tool] = [QueryInfo(lambda: parts.library, self._on_search).tool, calculate, hand_over]
         self._own = llm.ToolContext(own)
         self._operators = llm.ToolContext(list(operators))
@@ -60,8 +62,7 @@ class Toolbox:
         theirs = [call for call in calls if call.name in self._operators.function_tools]
         ours = [llm.execute_function_call(call, self._own) for call in calls if call not in theirs]
         outputs = [result.fnc_call_out for result in await asyncio.gather(*ours) if result.fnc_call_out]
-        if theirs:
-            outputs += await self._line.run_tools(theirs)
+        outputs += await self._run_once_each(theirs)
         by_id = {output.call_id: output for output in outputs}
         answered = [call for call in calls if call.call_id in by_id]
         for call in answered:
@@ -71,6 +72,25 @@ class Toolbox:
             for c in answered
         ]
         return [*asked, *(by_id[call.call_id] for call in answered)]
+
+    async def _run_once_each(self, calls: Sequence[llm.FunctionToolCall]) -> list[llm.FunctionCallOutput]:
+        """A small model may repeat a call that it has just made, which would send a second email."""
+        fresh = {_request(call): call for call in calls if _request(call) not in self._just_done}
+        ran = await self._line.run_tools(list(fresh.values())) if fresh else []
+        by_id = {output.call_id: output for output in ran}
+        results = {key: (done, False) for key, done in self._just_done.items()}
+        for key, call in fresh.items():
+            if output := by_id.get(call.call_id):
+                results[key] = output.output, output.is_error
+        outputs, self._just_done = [], {}
+        for call in (call for call in calls if _request(call) in results):
+            text, is_error = results[_request(call)]
+            outputs.append(
+                llm.FunctionCallOutput(call_id=call.call_id, name=call.name, output=text, is_error=is_error)
+            )
+            if not is_error:
+                self._just_done[_request(call)] = text
+        return outputs
 
     def _on_search(self, search: Search) -> None:
         self.searches.append(search)
@@ -87,6 +107,10 @@ class Toolbox:
             self.results.append(output.output)
         if is_ours:
             self._line.note(record_of(call, start, output.output, failed=output.is_error))
+
+
+def _request(call: llm.FunctionToolCall) -> tuple[str, str]:
+    return call.name, "".join(call.arguments.split())
 
 
 def record_of(

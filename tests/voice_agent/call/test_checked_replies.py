@@ -79,6 +79,29 @@ async def test_an_answer_that_mentions_documents_is_no_decline(dial, runtime_for
     assert (await line.type("Do closing documents need a notary?")).status == "answered"
 
 
+async def test_a_tool_call_that_the_model_repeats_takes_effect_once(dial, runtime_for, providers):
+    sent = []
+
+    @function_tool
+    async def email(what: str) -> str:
+        """Email the caller a document."""
+        sent.append(what)
+        return f"The {what} was emailed."
+
+    again = [Call("email", '{"what": "statement"}'), Call("email", '{"what":"statement"}')]
+    providers.gpt.script = [*again, Call("email", '{"what": "receipt"}'), "I've emailed the statement."]
+    line = await dial(runtime_for("OPENAI", extensions=Extensions(tools=[email])), typed=True)
+    assert (await line.type("Email me my statement and receipt.")).answer == "I've emailed the statement."
+    assert sent == ["statement", "receipt"]
+
+
+async def test_a_sentence_cut_off_by_the_servers_limit_is_not_spoken(dial, runtime_for, providers):
+    providers.gpt.script = ["The escrow waiver fee is $300. You then pay your taxes"]
+    turn = await (await dial(runtime_for("OPENAI"), typed=True)).type(FEE)
+    assert [check.clause for check in turn.checks] == ["The escrow waiver fee is $300."]
+    assert turn.answer.endswith(".")
+
+
 async def test_a_bare_yes_falls_with_the_claim_after_it(dial, runtime_for, providers):
     providers.gpt.script = ["Yes. Every borrower gets a free boat at closing."]
     turn = await (await dial(runtime_for("OPENAI"), typed=True)).type("Is there a gift when I close?")
