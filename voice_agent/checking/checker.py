@@ -69,12 +69,18 @@ def _characters(text: str) -> str:
     )
 
 
+def _facts_in(reply: str) -> str:
+    """An earlier "I can't tell whether you qualify" is no evidence that they might."""
+    said = sentences(" ".join(reply.split()))
+    return " ".join(each for each in said if any(part.act != "admission" for part in parts_of(each)))
+
+
 class _Evidence:
     """The grounds, read once for every sentence that may rest on these passages."""
 
     def __init__(self, models: Models, grounds: Grounds, passages: list[Passage], extra: str) -> None:
         asked = [line for line in grounds.caller_said[-_LINES_REMEMBERED:] if line != grounds.question]
-        answered = grounds.agent_said[-_LINES_REMEMBERED:]
+        answered = list(map(_facts_in, grounds.agent_said[-_LINES_REMEMBERED:]))
         heard = [*asked, grounds.question]
         results = [result for result in grounds.tool_results if not is_calculation(result)]
         self.tool_results = [

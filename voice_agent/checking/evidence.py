@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from retrieval.rows import Row
 from retrieval.types import Passage
 from retrieval.words import TABLE_ROW, fitting, sentences, terms
 from voice_agent.english.lexicon import FUNCTION_WORDS, words_of
@@ -120,6 +121,16 @@ def _is_worth_adding(statement: Statement, new_words: Stems, nearest: Statement,
     return has_figure or (len(new_words) >= _NEW_WORDS and len(claim) >= LONG_CLAIM_WORDS)
 
 
+def _without_other_rows(statements: list[Statement], claim: Stems) -> list[Statement]:
+    """Given two rows of a table, the model lends one row's cells to the other."""
+    labels = {each: stems(row.label) for each in statements if (row := Row.parse(each.text))}
+    if len(labels) < 2:
+        return statements
+    common = frozenset.intersection(*labels.values())
+    unnamed = {each for each, label in labels.items() if claim.isdisjoint(label - common)}
+    return statements if len(unnamed) == len(labels) else [each for each in statements if each not in unnamed]
+
+
 class Statements:
     """Statements, searched by their words. A word that few of them hold counts for more."""
 
@@ -183,7 +194,7 @@ class Statements:
 
     def premise(self, statements: Iterable[Statement], claim: Stems) -> str:
         """As many of the statements as the model reads quickly, in order, each with its context."""
-        first, *rest = dict.fromkeys(statements)
+        first, *rest = _without_other_rows(list(dict.fromkeys(statements)), claim)
         room = _LONGEST_PREMISE_WORDS - len(first.text.split())
         parts = []
         for each in sorted(

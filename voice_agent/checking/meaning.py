@@ -13,7 +13,7 @@ from voice_agent.checking.evidence import LONG_CLAIM_WORDS, Statement, Statement
 from voice_agent.checking.verdict import Verdict
 from voice_agent.english.figures import read_figures
 from voice_agent.english.lexicon import ARTICLES, words_of
-from voice_agent.english.polarity import is_negated, is_restrictive, opposed
+from voice_agent.english.polarity import condition_in, is_hedged, is_negated, is_restrictive, opposed
 from voice_agent.english.sentence_parts import as_sentence, unframed
 from voice_agent.english.speech_acts import promises
 
@@ -70,12 +70,15 @@ class Meaning:
     def __init__(self, models: Models, statements: Statements, question: Stems, heard: Stems) -> None:
         """`heard` is every word that the caller has said."""
         self._models, self._statements, self._question = models, statements, question
-        self._known = statements.words | heard
+        self._heard, self._known = heard, statements.words | heard
 
     def judge(self, claim: str) -> Verdict:
         """From the cheapest test to the dearest: a quotation, a close rewording, each model in turn."""
         if self._describes_the_prompt(claim):
             return Verdict("claim", "it speaks of the prompt, and not to the caller", score=0.0)
+        if conditional := self._condition_dropped(unframed(claim)):
+            objection = "the evidence says this only on a condition"
+            return Verdict("claim", objection, (), conditional.text, 0.0, conditional.passage)
         return (
             self._as_quotation(claim) or self._as_rewording(unframed(claim)) or self._weighed(unframed(claim))
         )
@@ -86,6 +89,18 @@ class Meaning:
             return not read_figures(claim)
         narration = re.search(_ABOUT_THE_PROMPT, claim)
         return narration is not None and not stems(narration[0]) <= self._known
+
+    def _condition_dropped(self, claim: str) -> Statement | None:
+        """The claim's only source, if that has an "if" which neither the claim nor the caller has touched."""
+        words = stems(claim)
+        sources = [each for each in self._statements.all if words <= each.words | each.context]
+        sources = [each for each in sources if _share(words, each.words) >= _MOST_WORDS]
+        if len(words) < 2 or len(sources) != 1 or is_hedged(claim):
+            return None
+        if not (parts := condition_in(sources[0].text)) or is_negated(claim) != is_negated(parts[0]):
+            return None
+        condition = stems(parts[1]) - stems(parts[0])
+        return sources[0] if condition and condition.isdisjoint(words | self._heard) else None
 
     def _as_quotation(self, claim: str) -> Verdict | None:
         words = stems(claim)

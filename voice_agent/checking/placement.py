@@ -31,7 +31,7 @@ _CLAUSE_START = re.compile(r"[;,] | and | but ")
 _AMOUNTS = ("duration", "percent", "dollar", "euro", "pound")
 """Times and addresses are left out: their clauses are too often cut in the wrong place."""
 _SUBJECT = r".+? (?:must|can|may|will|should|has to|have to) "
-_RANGE_JOINT = r" ?(?:to|-|–) ?[$€£]?"
+_RANGE_JOINT = r"\.? ?(?:to|-|–) ?[$€£]?"
 _NEW_SUBJECT = re.compile(r", (?:and|but|so) (?=(?:you|we|they|there)\b)")
 _CLAUSE_BREAK = re.compile(r"[;,] | (?:and|or|but|while|whereas|with|against|versus|than|not) ")
 
@@ -71,6 +71,10 @@ def _cut(text: str, one: Figure, other: Figure) -> int:
     return (strong[0] if strong else breaks[-1]).start()
 
 
+def _is_range(text: str, low: Figure, high: Figure) -> bool:
+    return bool(re.fullmatch(_RANGE_JOINT, text[low.start + len(low.text) : high.start]))
+
+
 def _is_quantity(figure: Figure) -> bool:
     is_street_number = figure.unit == "count" and re.search(r"\d [A-Z][a-z]", figure.text)
     return not (figure.casual or is_street_number or figure.unit in ("label", "code", "weekday"))
@@ -91,10 +95,13 @@ def _slots(text: str, figures: list[Figure], kind: str) -> Iterator[Slot]:
     first_clause = _CLAUSE_START.split(opening)[-1]
     preamble = opening.removesuffix(first_clause)
     subject = re.match(_SUBJECT, first_clause)
+    pairs = zip(pairwise(alike), cuts, strict=False)
+    range_starts = {high.start: start for (low, high), start in pairs if _is_range(text, low, high)}
     for figure, (start, end) in zip(alike, pairwise(cuts), strict=True):
         before, after = text[start : figure.start], text[figure.start : end]
         # In "you wait 4 years for X and 2 years for Y", the second clause borrows the first one's subject.
-        borrowed = preamble if stems(before) - left_out else opening
+        lead = text[range_starts.get(figure.start, start) : figure.start]
+        borrowed = preamble if stems(lead) - left_out else opening
         # In "the builder must start in 30 days and finish in 6 months", it borrows the builder.
         if subject and before.startswith(" and ") and not re.match(_SUBJECT, before):
             borrowed += subject[0]
@@ -104,7 +111,7 @@ def _slots(text: str, figures: list[Figure], kind: str) -> Iterator[Slot]:
         yield Slot(
             figure,
             kind,
-            stems(f"{borrowed} {text[start:end]}") - left_out,
+            stems(f"{borrowed} {lead}{after}") - left_out,
             bound_between(clause, " ".join(past_unit)),
             bool(is_the_point) and not is_negated(before),
         )
@@ -199,9 +206,8 @@ class Placement:
     def _spliced_ends(self, claim: str) -> Iterator[Slot]:
         """Both ends of each range, such as "10% to 20%", that no one passage states."""
         for ends in pairwise(slots_in(claim)):
-            between = tidied(claim)[ends[0].figure.start + len(ends[0].figure.text) : ends[1].figure.start]
             low, high = ({each.passage_id for slot, each in self._slots if slot.states(end)} for end in ends)
-            if re.fullmatch(_RANGE_JOINT, between) and low.isdisjoint(high):
+            if _is_range(tidied(claim), ends[0].figure, ends[1].figure) and low.isdisjoint(high):
                 yield from ends
 
     def _covers(self, said: Slot, slot: Slot, statement: Statement) -> bool:

@@ -8,6 +8,10 @@ from voice_agent.english.lexicon import word_set, words_of
 Bound = Literal["floor", "ceiling"]
 
 NEGATIONS = word_set("not no never none nor neither without nothing")
+_HEDGES = word_set(
+    """if unless provided long when whenever once after until only can could may might should usually
+    generally often sometimes some certain possible possibly depending depends"""
+)
 
 _MORE = r"(?:more|greater|higher|larger|longer|older|later|bigger)"
 _LESS = r"(?:less|fewer|lower|smaller|shorter|younger|earlier|sooner)"
@@ -46,7 +50,7 @@ _OPPOSITES = """
     longer longest / shorter shortest
     larger largest bigger / smaller smallest
     minimum / maximum
-    first / last
+    first / second / third / fourth / last
     gross / net
     hard / soft
     credit / debit
@@ -100,6 +104,19 @@ def comparison_in(between: str) -> Bound | None:
     if re.search(r"[,;]", between) or is_negated(between):
         return None
     return _first_of(_COMPARED, words)
+
+
+def condition_in(statement: str) -> tuple[str, str] | None:
+    """What "It is refunded if you withdraw" states, and on what condition."""
+    parts = re.fullmatch(
+        r"(?!If )([^,;:]+?),? (?:only )?(?:if|unless|provided|as long as) ([^;]+)", statement
+    )
+    is_indirect = parts and re.search(r"\b(?:even|see|check|ask|know|out|determine)\w*$", parts[1])
+    return (parts[1], parts[2]) if parts and not is_indirect else None
+
+
+def is_hedged(claim: str) -> bool:
+    return not _HEDGES.isdisjoint(words_of(claim))
 
 
 def opposed(claim: str, statement: str) -> tuple[str, str] | None:

@@ -72,11 +72,48 @@ def test_a_figure_from_the_next_clause_or_row_is_stopped(judge, text, faithful, 
 
 
 @pytest.mark.parametrize(
+    ("text", "faithful", "wrong"),
+    [
+        (
+            "Your deposit is returned if the unit is left clean.",
+            "Your deposit is returned when you leave the unit clean.",
+            "Your deposit is returned.",
+        ),
+        (
+            "Fee: Key fee; When it is paid: At signing.\nFee: Cleaning fee; When it is paid: On moving out.",
+            "The cleaning fee is paid on moving out.",
+            "The cleaning fee is paid at signing.",
+        ),
+        (
+            "Rent rises on the first day of the second year after signing.",
+            "Your rent goes up on the first day of the second year after signing.",
+            "Your rent rises on the first day of the third year after signing.",
+        ),
+    ],
+)
+def test_a_dropped_condition_another_rows_cell_or_another_ordinal_is_stopped(judge, text, faithful, wrong):
+    assert judge(faithful, "What are the terms?", {"Terms": text}).objection == ""
+    assert judge(wrong, "What are the terms?", {"Terms": text}).objection
+
+
+def test_a_condition_that_the_caller_has_met_need_not_be_repeated(judge):
+    terms = {"Terms": "Your deposit is returned if the unit is left clean."}
+    assert judge("Your deposit is returned.", "I left it clean. And my deposit?", terms).objection == ""
+
+
+@pytest.mark.parametrize(
     "narration",
     ["The caller is told that a large unit costs $140 a month.", "You asked about units > large units."],
 )
 def test_a_description_of_the_prompt_is_no_answer(judge, narration):
     assert "prompt" in judge(narration, "What does a large unit cost?", GUIDE).objection
+
+
+def test_both_ends_of_opening_hours_belong_to_their_day(judge):
+    hours = {"Hours": "The office opens weekdays from 8 a.m. to 7 p.m., and Saturday from 9 a.m. to 1 p.m."}
+    question = "When do you close on Saturday?"
+    assert judge("On Saturdays the office closes at 1 p.m.", question, hours).objection == ""
+    assert judge("On Saturdays the office closes at 7 p.m.", question, hours).objection
 
 
 def test_a_figure_is_weighed_only_against_its_own_clause(judge):
