@@ -1,5 +1,6 @@
 """A model's stream of tokens, as whole sentences and tool calls."""
 
+import re
 from collections.abc import AsyncGenerator, AsyncIterable
 from dataclasses import dataclass
 
@@ -53,7 +54,7 @@ async def sentences_of(
     if _shown(sentence):
         # A stream that a proxy closes politely ends with no error, no token count and no full stop. One that
         # meets a server's limit has its count, and only the missing stop shows it. A list's item needs none.
-        may_lack_stop = is_finished and (not writes_stops or sentence.lstrip(" ").startswith("\n"))
+        may_lack_stop = is_finished and (not writes_stops or re.match(r"\s*(?:[-*•]|\d+[.)]) ", sentence))
         if not (may_lack_stop or ends_sentence(sentence)):
             raise ModelFailed("the reply was cut short")
         yield _shown(sentence)
