@@ -118,6 +118,7 @@ class ReplyCheck:
         self._models, self._grounds = models, grounds
         self._spoken: list[str] = []
         self._crisis_lines = ""
+        self._foreseen: tuple[str, Verdict] | None = None
         self._read: dict[tuple[str, ...], _Evidence] = {}
         self._evidence_for("")
 
@@ -128,19 +129,27 @@ class ReplyCheck:
             self._read[key] = _Evidence(self._models, self._grounds, passages, self._crisis_lines)
         return self._read[key]
 
+    def foresee(self, sentence: str) -> None:
+        """Does the work of `judge` for a sentence that may yet turn out to go on."""
+        sentence = " ".join(sentence.split())
+        self._foreseen = sentence, self._verdict_on(sentence)
+
     def judge(self, sentence: str) -> Verdict:
         sentence = " ".join(sentence.split())
+        foreseen, self._foreseen = self._foreseen, None
+        verdict = foreseen[1] if foreseen and foreseen[0] == sentence else self._verdict_on(sentence)
+        self._spoken.append(sentence)
+        return verdict
+
+    def _verdict_on(self, sentence: str) -> Verdict:
         parts = parts_of(sentence)
         if any(part.act == "emergency" for part in parts):
             self._crisis_lines = _CRISIS_LINES
         if self._is_dictation(sentence):
-            verdict = Verdict("claim")
-        elif declines_language(sentence, "".join(self._spoken[-1:])):
-            verdict = Verdict("admission")
-        else:
-            verdict = self._judge(sentence, parts)
-        self._spoken.append(sentence)
-        return verdict
+            return Verdict("claim")
+        if declines_language(sentence, "".join(self._spoken[-1:])):
+            return Verdict("admission")
+        return self._judge(sentence, parts)
 
     def _is_dictation(self, sentence: str) -> bool:
         """Whether `sentence` spells out, or says in groups of digits, something that the agent has said."""

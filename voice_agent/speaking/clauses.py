@@ -81,6 +81,10 @@ class ClauseSplitter:
         self._searched = 0
         self._first = True
 
+    @property
+    def held(self) -> str:
+        return self._held
+
     def push(self, chunk: str) -> list[str]:
         pieces, places = [], re.compile(_PLACE)
         text, start = self._held + chunk, 0

@@ -22,9 +22,16 @@ class Opening:
     words: str
 
 
+@dataclass(frozen=True)
+class Likely:
+    """The first sentence, if the next token shows that its full stop ended it."""
+
+    sentence: str
+
+
 async def sentences_of(
     chunks: AsyncIterable[llm.ChatChunk], health: ModelHealth
-) -> AsyncGenerator[Opening | str | llm.FunctionToolCall]:
+) -> AsyncGenerator[Opening | Likely | str | llm.FunctionToolCall]:
     """Raises `ModelFailed` if the reply stops in mid-sentence, or will not stop."""
     asides, splitter = AnswerFilter(reasons_first=health.reasons_first), ClauseSplitter(hurried=True)
     sentence, length, is_opening, is_finished = "", 0, True, False
@@ -50,6 +57,8 @@ async def sentences_of(
             if ends_sentence(sentence) and _shown(sentence):
                 yield _shown(sentence)
                 sentence, writes_stops = "", True
+        if not writes_stops and words.endswith(".") and ends_sentence(sentence + splitter.held):
+            yield Likely(_shown(sentence + splitter.held))
     sentence += "".join([*splitter.push(asides.flush()), *splitter.flush()])
     if _shown(sentence):
         # A stream that a proxy closes politely ends with no error, no token count and no full stop. One that

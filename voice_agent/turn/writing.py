@@ -19,7 +19,7 @@ from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Line, Model, Parts
 from voice_agent.turn.prompt import operators_words, prompt
 from voice_agent.turn.query_info import Search
-from voice_agent.turn.sentences import Opening, sentences_of
+from voice_agent.turn.sentences import Likely, Opening, sentences_of
 from voice_agent.turn.steps import WritingBegan
 from voice_agent.turn.tools import HAND_OVER, Toolbox
 
@@ -111,13 +111,17 @@ class Writer:
         check = await asyncio.to_thread(self._model.checker.against, self._grounds())
         calls, already_said = [], len(self._said)
         held: list[tuple[str, Verdict]] = []
+        began: dict[str, float] = {}
         async with aclosing(sentences_of(self._reply, self._model.hedge.health)) as reply:
             async for part in reply:
                 match part:
                     case Opening(words):
                         self._line.prepare(words)
+                    case Likely(sentence):
+                        began[sentence] = time.time()
+                        await asyncio.to_thread(check.foresee, sentence)
                     case str():
-                        held.append((part, await self._passed(part, check)))
+                        held.append((part, await self._passed(part, check, began.pop(part, time.time()))))
                     case _:
                         calls.append(part)
                 # A bare "Yes" that the evidence does not settle stands or falls with the claim after it.
@@ -128,8 +132,7 @@ class Writer:
             self._chat.add_message(role="assistant", content=preamble)
         return calls
 
-    async def _passed(self, sentence: str, check: ReplyCheck) -> Verdict:
-        start = time.time()
+    async def _passed(self, sentence: str, check: ReplyCheck, start: float) -> Verdict:
         verdict = await asyncio.to_thread(check.judge, sentence)
         if verdict.kind == "admission" and self._toolbox.is_cut_off:
             verdict = replace(verdict, objection="the documents could not be searched")

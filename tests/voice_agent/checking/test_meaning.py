@@ -128,6 +128,13 @@ def test_once_the_question_is_answered_a_reply_may_go_on_to_another_figure(check
     assert not check.judge("Your money comes back within 10 days.").objection
 
 
+def test_a_verdict_that_was_foreseen_does_not_serve_a_sentence_that_went_on(checker):
+    passages = [Passage("", "", None, "", GUIDE["Payments"])]
+    check = checker.against(Grounds("What is the late fee?", passages))
+    check.foresee("The late fee is $20.")
+    assert check.judge("The late fee is $20.75.").objection
+
+
 def test_a_verdict_gives_its_evidence_and_score(judge):
     passed = judge("We don't take cash.", "Do you take cash?", GUIDE)
     assert passed.passage.heading == "Payments" and passed.score > 0.5
