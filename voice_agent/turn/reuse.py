@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from retrieval.types import Evidence
+from voice_agent.english.utterance import has_caller_detail
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.outcome import Outcome
 from voice_agent.turn.parts import Parts
@@ -21,7 +22,8 @@ class Reuse:
 
     @classmethod
     async def look_up(cls, conversation: Conversation, parts: Parts) -> Self:
-        store = parts.answers
+        # Where nothing can be reused, GPT need not wait for the search to say so.
+        store = None if any(map(has_caller_detail, conversation.caller_said)) else parts.answers
         gist = await store.gist(conversation.words) if store else None
         return cls(conversation, parts, gist, store.like(gist) if store and gist else [])
 
