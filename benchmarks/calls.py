@@ -9,6 +9,7 @@ import copy
 import json
 import socket
 import statistics
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -94,12 +95,19 @@ def faults(settings: Callable[..., Settings], questions: list[str], seed: int) -
                 getattr(providers, part).fault = kind
                 measure(f"{part} {kind}", runtime)
 
-    with socket.create_server(("127.0.0.1", 0)) as deaf:
+    with socket.create_server(("127.0.0.1", 0)) as deaf, Providers(PUBLISHED) as healthy:
         hung = settings().model_copy(update={"qdrant_url": f"http://127.0.0.1:{deaf.getsockname()[1]}"})
-        with Runtime.open(settings()) as shared, Runtime.open(hung) as cut_off, ThreadPoolExecutor() as lanes:
+        # Opened without a model, it would load no check, and so never ask GPT.
+        with (
+            Runtime.open(settings(healthy.url)) as shared,
+            Runtime.open(hung) as cut_off,
+            ThreadPoolExecutor() as lanes,
+        ):
             outage = lanes.submit(measure, "qdrant hang", cut_off)
             list(lanes.map(partial(strike, shared), FAULTS))
             outage.result()
+    if unmet := [name for name, figures in results.items() if not figures["traced"]]:
+        sys.exit(f"No turn met these faults, so their times would mislead: {unmet}")
     return dict(sorted(results.items()))
 
 

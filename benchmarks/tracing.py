@@ -97,7 +97,8 @@ def main() -> None:
     if arguments.grouping:
         grouping(arguments.grouping)
         return
-    with tempfile.TemporaryDirectory() as folder:
+    # The delivery that hung outlives its exit, and may still write to its spool.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         with_mlflow(Path(folder) / "embedded", arguments.turns, arguments.backlog)
         with_hung_backend(Path(folder) / "hung")
 
