@@ -64,16 +64,6 @@ def test_a_range_may_span_two_things_but_not_be_said_of_one(judge):
             "The hangar's discount is 8%.",
             "The best discount on a hangar would be 5% (10-foot hangar).",
         ),
-    ],
-)
-def test_a_figure_from_the_next_clause_or_row_is_stopped(judge, text, faithful, wrong):
-    assert judge(faithful, "What are the terms?", {"Terms": text}).objection == ""
-    assert judge(wrong, "What are the terms?", {"Terms": text}).objection
-
-
-@pytest.mark.parametrize(
-    ("text", "faithful", "wrong"),
-    [
         (
             "Your deposit is returned if the unit is left clean.",
             "Your deposit is returned when you leave the unit clean.",
@@ -91,7 +81,7 @@ def test_a_figure_from_the_next_clause_or_row_is_stopped(judge, text, faithful, 
         ),
     ],
 )
-def test_a_dropped_condition_another_rows_cell_or_another_ordinal_is_stopped(judge, text, faithful, wrong):
+def test_a_wrong_claim_in_the_documents_own_words_is_stopped(judge, text, faithful, wrong):
     assert judge(faithful, "What are the terms?", {"Terms": text}).objection == ""
     assert judge(wrong, "What are the terms?", {"Terms": text}).objection
 
