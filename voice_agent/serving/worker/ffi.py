@@ -30,13 +30,13 @@ def route_sound() -> None:
     lock, thread = threading.Lock(), threading.local()
 
     def note_listener(loop: asyncio.AbstractEventLoop | None = None, **options: object) -> Queue[FfiEvent]:
-        queue = subscribe(loop, **options)  # type: ignore[arg-type]
+        queue: Queue[FfiEvent] = subscribe(loop, **options)
         thread.listener = queue, loop or asyncio.get_event_loop()
         return queue
 
     def note_topic(req: FfiRequest) -> FfiResponse:
         # The library subscribes and then makes its request, with no await between.
-        response = request(req)
+        response: FfiResponse = request(req)
         if topic := _topic_begun(response):
             with lock:
                 listeners[topic] = thread.listener
