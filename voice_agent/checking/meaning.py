@@ -76,12 +76,11 @@ class Meaning:
         """From the cheapest test to the dearest: a quotation, a close rewording, each model in turn."""
         if self._describes_the_prompt(claim):
             return Verdict("claim", "it speaks of the prompt, and not to the caller", score=0.0)
-        if conditional := self._condition_dropped(unframed(claim)):
+        bare = unframed(claim)
+        if conditional := self._condition_dropped(bare):
             objection = "the evidence says this only on a condition"
             return Verdict("claim", objection, (), conditional.text, 0.0, conditional.passage)
-        return (
-            self._as_quotation(claim) or self._as_rewording(unframed(claim)) or self._weighed(unframed(claim))
-        )
+        return self._as_quotation(claim) or self._as_rewording(bare) or self._weighed(bare)
 
     def _describes_the_prompt(self, claim: str) -> bool:
         """A small model may describe what it was sent, or read out a path of headings, and not answer."""

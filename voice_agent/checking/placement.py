@@ -134,11 +134,8 @@ def _neighbour_named(
             ours, theirs = own.words, slot.words
         else:
             continue
-        if (
-            ours - theirs
-            and said.words & (theirs - ours)
-            and (said.words | question).isdisjoint(ours - theirs)
-        ):
+        only_ours, only_theirs = ours - theirs, theirs - ours
+        if only_ours and said.words & only_theirs and only_ours.isdisjoint(said.words | question):
             return slot, other
     return None
 
@@ -148,6 +145,10 @@ class Misplaced:
     figure: str
     objection: str
     statement: Statement
+
+    @classmethod
+    def in_place_of(cls, said: Slot, slot: Slot, statement: Statement) -> Misplaced:
+        return cls(said.figure.text, f"the evidence gives {slot.figure.text} for this", statement)
 
 
 class Placement:
@@ -195,12 +196,9 @@ class Placement:
                 if is_echo
                 else own and self._fits_better(said, (*beside, *filter(rival[0].states, earlier)), own, rival)
             ):
-                return Misplaced(
-                    said.figure.text, f"the evidence gives {rival[0].figure.text} for this", rival[1]
-                )
+                return Misplaced.in_place_of(said, *rival)
             if neighbour := _neighbour_named(said, alike, self._question):
-                objection = f"the evidence gives {neighbour[0].figure.text} for this"
-                return Misplaced(said.figure.text, objection, neighbour[1])
+                return Misplaced.in_place_of(said, *neighbour)
         return None
 
     def _spliced_ends(self, claim: str) -> Iterator[Slot]:
