@@ -188,7 +188,7 @@ def fit_quoting(trials: Sequence[Trial], judges: Judges, weights: Weights) -> We
     for trial in (each for each in trials if each.kind == "covered" and each.case.spans):
         question, passages = trial.halves[0][0].question, evidence_of(trial, judges, weights).passages
         if options := quoting.options_for(Answerable(question, passages[0]), passages):
-            signals = quoting.measure(judges.reranker, question.whole, options, weights.quoting)
+            signals = quoting.measure(judges, question.whole, options, weights.quoting)
             right = [_is_part_of_answer(options[n].text, trial.case) for n in signals]
             contests.append(Contest(list(signals.values()), right, [0] * len(right), trial.importance))
     return replace(weights, quoting=fit(list(FITTED.quoting), contests))

@@ -4,10 +4,12 @@ import json
 import random
 import zlib
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
 
+from ingest.readers import read_file
 from ingest.sync import sync
 from retrieval.settings import RetrievalSettings
 from retrieval.types import Message, Passage
@@ -17,6 +19,7 @@ Half = Literal["tuning", "held-out", "all"]
 
 SAMPLE_DOCS = Path(__file__).parents[1] / "voice_agent" / "sample" / "handbook"
 SAMPLE_QUESTIONS = Path(__file__).with_name("caller_questions.jsonl")
+PDF_QUESTIONS = Path(__file__).with_name("pdf_questions.jsonl")
 MOST_OF_A_SPAN = 0.7
 REPLY_WORDS = 40
 
@@ -76,8 +79,15 @@ class Collection:
         return moved
 
 
+@cache
+def text_of(page: Path) -> str:
+    if page.suffix == ".pdf":
+        return "\n".join(block.text for block in read_file(page).blocks)
+    return page.read_text(encoding="utf-8")
+
+
 def _words_from(page: Path, phrases: tuple[str, ...]) -> str:
-    text = page.read_text(encoding="utf-8")
+    text = text_of(page)
     line = next((line for line in text.splitlines() if any(each in line for each in phrases)), text)
     return " ".join(line.split()[:REPLY_WORDS])
 
@@ -108,15 +118,16 @@ def read_cases(path: Path, half: Half, limit: int) -> list[Case]:
 
 
 def read_collections(data: Path, half: Half, limit: int, unrelated_limit: int) -> list[Collection]:
-    """Each folder of `docs/` and `questions.jsonl` in `data`, and the project's sample."""
+    """Each folder of `docs/` and `questions.jsonl` in `data`, its PDFs, and the project's sample."""
     places = {
         path.parent.name: (path.parent / "docs", path)
         for path in sorted(data.glob("*/questions.jsonl"))
         if (path.parent / "docs").is_dir()
     }
+    places |= {"pdfs": (data / "mortgage_pdfs", PDF_QUESTIONS), "sample": (SAMPLE_DOCS, SAMPLE_QUESTIONS)}
     unrelated = read_cases(data / "out_of_scope.jsonl", half, unrelated_limit)
     collections = []
-    for name, (docs, questions) in (places | {"sample": (SAMPLE_DOCS, SAMPLE_QUESTIONS)}).items():
+    for name, (docs, questions) in places.items():
         cases = read_cases(questions, half, limit)
         covered, uncovered = (
             [case for case in cases if case.sources],

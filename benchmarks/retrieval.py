@@ -17,7 +17,7 @@ from statistics import fmean
 import numpy as np
 
 from benchmarks.outcomes import Results, markdown, outcomes
-from benchmarks.question_sets import Case, Collection, read_collections
+from benchmarks.question_sets import Case, Collection, read_collections, text_of
 from retrieval.library import Library
 from retrieval.models.embedders import LocalEmbedder
 from retrieval.models.transformer import on_all_cores
@@ -42,7 +42,7 @@ def textbook(embedder: LocalEmbedder, collection: Collection) -> str:
     chunks = [
         (path.name, " ".join(words[at : at + TEXTBOOK_WORDS]))
         for path in sorted(collection.docs.iterdir())
-        for words in [path.read_text(encoding="utf-8").split()]
+        for words in [text_of(path).split()]
         for at in range(0, len(words), TEXTBOOK_WORDS)
     ]
     vectors = np.array(on_all_cores(embedder.question, [text for _, text in chunks]))

@@ -14,6 +14,7 @@ _PIECE = re.compile(r"(?<![\w'’])(?:\d+(?:[.,]\d+)+|[^\W_]+(?:['’]\w+)?)")
 _ACRONYM = re.compile(r"\b[A-Z]{2,}\b")
 # In lower case, the article of "a v a loan" is joined to the letters.
 _ARTICLE = re.compile(r"\bA([A-Z]{2,})\b")
+_SPELLED_OUT_IF_UNKNOWN = re.compile(r"\b([A-Z]{4,6})s?\b")
 LONGEST_CODE_PARTS = 6
 
 
@@ -84,7 +85,7 @@ def with_heard_codes(question: str) -> str:
 def as_written(question: str, texts: Iterable[str]) -> str:
     """The question with its codes and acronyms as the texts write them, so that the models match them."""
     written = "\n".join(texts)
-    return _with_acronyms(_with_codes(question, written), written)
+    return _with_long_forms(_with_acronyms(_with_codes(question, written), written), written)
 
 
 def _with_codes(question: str, written: str) -> str:
@@ -115,3 +116,19 @@ def _with_acronyms(question: str, written: str) -> str:
                 ):
                     return f"{question[: run[-1].end()]} ({short}){question[run[-1].end() :]}"
     return question
+
+
+def _with_long_forms(question: str, written: str) -> str:
+    """An acronym that the texts never use gains the words that they have with those initials.
+
+    Three initials would match by chance.
+    """
+
+    def explained(acronym: re.Match[str]) -> str:
+        if acronym[1] in written or question.isupper():
+            return acronym[0]
+        initials = r"[ -](?:(?:of|and|for) )?".join(rf"{letter}[a-z]+" for letter in acronym[1])
+        long = re.search(rf"\b{initials}", written, re.IGNORECASE)
+        return f"{acronym[0]} ({long[0]})" if long and long[0] not in question else acronym[0]
+
+    return _SPELLED_OUT_IF_UNKNOWN.sub(explained, question)

@@ -140,7 +140,7 @@ class Engine:
 
     async def quote(self, answerable: Sequence[Answerable], passages: Sequence[Passage]) -> Quote | None:
         return await asyncio.get_running_loop().run_in_executor(
-            self._threads, quoting.choose, self._judges.reranker, answerable, passages, FITTED.quoting
+            self._threads, quoting.choose, self._judges, answerable, passages, FITTED.quoting
         )
 
     async def pick_topic(self, words: str, topics: Sequence[Topic], scope: Scope) -> Topic | None:

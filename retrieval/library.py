@@ -102,7 +102,7 @@ class Library:
         answerable = (
             Answerable(topic.question, passage) if topic.question else _as_asked(question, (), passage)
         )
-        return await self._engine.quote([answerable], [passage]) or Quote(passage.text, passage)
+        return await self._engine.quote([answerable], topic.section) or Quote(passage.text, passage)
 
     async def pick_topic(self, words: str, topics: Sequence[Topic]) -> Topic | None:
         """The offered topic that the caller's next words mean, or None if they are about something else."""

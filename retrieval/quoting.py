@@ -8,7 +8,7 @@ import numpy as np
 
 from retrieval.confidence import is_same_section
 from retrieval.examples import is_example
-from retrieval.models.reranker import Reranker
+from retrieval.judging import Judges
 from retrieval.names import mentioned
 from retrieval.question import Question
 from retrieval.ranking import is_about, is_about_sibling, is_unwanted_example
@@ -77,10 +77,8 @@ def _asks_beside_the_table(question: Question, sentences: Sequence[Sentence]) ->
     return has_rows and any(beyond_rows & terms(each.text) for each in sentences if not each.row)
 
 
-def measure(
-    reranker: Reranker, asked: str, options: Sequence[Sentence], weights: Signals
-) -> dict[int, Signals]:
-    """The signals of the likeliest options, by index. Only those are shown to the reranker."""
+def measure(judges: Judges, asked: str, options: Sequence[Sentence], weights: Signals) -> dict[int, Signals]:
+    """The signals of the likeliest options, by index. Only those are shown to the models."""
     letters = letter_overlap(asked, [each.text for each in options])
     # An answer often follows the sentence, or the heading, that is most like its question.
     letters_before = np.roll(letters, 1) * [each.place > 0 for each in options]
@@ -105,18 +103,22 @@ def measure(
     ]
     priors = np.array([log_odds(each, weights) for each in signals]) + weights["letters"] * letters
     kept = sorted(np.argsort(-priors, kind="stable")[:SENTENCES_JUDGED].tolist())
-    logits = reranker.scores(asked, [options[n].text for n in kept])
-    return {n: signals[n] | {"reranker": logit} for n, logit in zip(kept, logits, strict=True)}
+    texts = [options[n].text for n in kept]
+    logits, likenesses = judges.reranker.scores(asked, texts), judges.similarity.each(asked, texts)
+    return {
+        n: signals[n] | {"reranker": logit, "meaning": likeness}
+        for n, logit, likeness in zip(kept, logits, likenesses, strict=True)
+    }
 
 
 def _share_held(asked: frozenset[int], sentence: str) -> float:
     return len(asked & terms(sentence)) / len(asked) if asked else 0.0
 
 
-def _chances(reranker: Reranker, asked: str, options: Sequence[Sentence], weights: Signals) -> Scores:
+def _chances(judges: Judges, asked: str, options: Sequence[Sentence], weights: Signals) -> Scores:
     """Each sentence's chance of being the answer."""
     scores = np.full(len(options), -np.inf)
-    for n, signals in measure(reranker, asked, options, weights).items():
+    for n, signals in measure(judges, asked, options, weights).items():
         scores[n] = log_odds(signals, weights)
     odds = np.exp(scores - scores.max())
     return np.asarray(odds / odds.sum())
@@ -168,7 +170,7 @@ def _from_the_answer(question: Question, chosen: list[Sentence]) -> list[Sentenc
 
 
 def _one_for_each(
-    reranker: Reranker, question: Question, passages: Sequence[Passage], weights: Signals
+    judges: Judges, question: Question, passages: Sequence[Passage], weights: Signals
 ) -> list[Sentence]:
     """A sentence for each side of a comparison; nothing if they cannot all be said."""
     wanted = [each for each in passages if not is_unwanted_example(question, each)]
@@ -184,34 +186,34 @@ def _one_for_each(
         ]
         if not options:
             return []
-        chosen.append(options[_chances(reranker, question.for_side(side), options, weights).argmax()])
+        chosen.append(options[_chances(judges, question.for_side(side), options, weights).argmax()])
     distinct = len({each.text for each in chosen}) == len(chosen)
     return chosen if distinct and sum(each.words for each in chosen) <= MAX_WORDS else []
 
 
 def _answer(
-    reranker: Reranker, answerable: Answerable, passages: Sequence[Passage], weights: Signals, most_words: int
+    judges: Judges, answerable: Answerable, passages: Sequence[Passage], weights: Signals, most_words: int
 ) -> list[Sentence]:
     question, options = answerable.question, options_for(answerable, passages)
     if not options:
         return []
-    chosen = _best(options, _chances(reranker, question.whole, options, weights), most_words)
+    chosen = _best(options, _chances(judges, question.whole, options, weights), most_words)
     chosen = _from_the_answer(question, chosen)
     said = " ".join(each.text for each in chosen)
     if not all(is_about(side, said) for side in question.sides) or any(map(YEAR.fullmatch, question.sides)):
-        return _one_for_each(reranker, question, passages, weights) or chosen
+        return _one_for_each(judges, question, passages, weights) or chosen
     return chosen
 
 
 def choose(
-    reranker: Reranker, answerable: Sequence[Answerable], passages: Sequence[Passage], weights: Signals
+    judges: Judges, answerable: Sequence[Answerable], passages: Sequence[Passage], weights: Signals
 ) -> Quote | None:
     """The answer to each question in turn, with nothing said twice."""
     most_words = MAX_WORDS if len(answerable) == 1 else WORDS_FOR_A_HALF
     chosen = {
         sentence.text: sentence
         for each in answerable
-        for sentence in _answer(reranker, each, passages, weights, most_words)
+        for sentence in _answer(judges, each, passages, weights, most_words)
     }
     said: list[str] = []
     for sentence in chosen.values():

@@ -12,6 +12,7 @@ from retrieval.excerpts import excerpt
 from retrieval.names import Family, mentioned
 from retrieval.question import Question
 from retrieval.rows import Row
+from retrieval.sentences import without_prompts
 from retrieval.types import Hits, Passage
 from retrieval.versions import date_of, outdated
 from retrieval.weights import Signals, log_odds
@@ -180,10 +181,8 @@ def _within_reason(question: str, passage: Passage) -> Passage:
 
 def for_reranking(question: Question, passage: Passage) -> str:
     """A table's other rows would drown the one that answers, so the reranker reads only the likeliest."""
-    lines = passage.text.splitlines()
+    lines = without_prompts(passage.text).splitlines()
     rows = [line for line in lines if Row.parse(line)]
-    if len(rows) <= ROWS_RERANKED:
-        return passage.titled_text
     unlikely = {
         rows[n] for n in np.argsort(-letter_overlap(question.whole, rows), kind="stable")[ROWS_RERANKED:]
     }

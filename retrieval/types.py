@@ -29,6 +29,8 @@ class Topic:
     passage: Passage
     question: Question | None = field(default=None, repr=False)
     """The question as the search read it, which picks the sentences to quote."""
+    section: tuple[Passage, ...] = field(default=(), repr=False)
+    """What was found under the same heading, any of which may hold the answer."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Evidence:
     """One when the search is sure, or two for a double question. Their passages lead `passages`."""
     is_partial: bool = False
     """Whether the caller asked two things, and the search is sure of only one."""
+    is_personal: bool = False
+    """Whether it asks for a fact about the caller, which no document holds: "Am I approved?"."""
 
 
 @dataclass(frozen=True)

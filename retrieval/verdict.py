@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from retrieval.confidence import chance, runner_up
+from retrieval.confidence import chance, is_same_section, runner_up
 from retrieval.examples import is_example
 from retrieval.models.similarity import Similarity
 from retrieval.names import Family, mentioned
@@ -30,6 +30,8 @@ from retrieval.words import CLOCK_QUESTION, in_running_text, plain, proper_names
 # from which it offers. Both were chosen on the tuning half of benchmarks.retrieval.
 SURE_FROM = 0.75
 OFFER_FROM = 0.3
+# A question about the caller's own record gets an offer only if the passage probably answers it.
+PERSONAL_OFFER_FROM = 0.5
 # The same two chances, beyond which a second reading hardly ever changes the verdict.
 BEYOND_DOUBT, PLAINLY_UNRELATED = 0.87, 0.12
 # In log odds: how far a second topic may trail the first and still be offered.
@@ -87,6 +89,7 @@ def decide(
         confidence=confidence,
         reasons={name: round(value, 2) for name, value in reasons.items() if value},
         names=question.names,
+        is_personal=bool(signals["own_record"]),
     )
     related = chance(log_odds(signals, weights.related) + reasons["names_a_cell"] + CODE_BONUS * bool(codes))
     # A word in lower case may only be the caller's own for a thing that the documents do have.
@@ -94,7 +97,8 @@ def decide(
     is_related = related >= OFFER_FROM and not (vetoes["asks_the_clock"] or is_named_stranger)
     if is_related and confidence >= SURE_FROM and not any(vetoes.values()):
         return replace(evidence, answerable=(Answerable(question, best),))
-    topics = (which or _topics(similarity, question, ranked)) if is_related else ()
+    is_worth_offering = is_related and not (evidence.is_personal and confidence < PERSONAL_OFFER_FROM)
+    topics = (which or _topics(similarity, question, ranked)) if is_worth_offering else ()
     if not topics:
         return replace(evidence, status="no_match")
     by_id = {passage.id: passage for passage in evidence.passages}
@@ -148,7 +152,8 @@ def _topics(similarity: Similarity, question: Question, ranked: Sequence[Candida
     topics: dict[str, Topic] = {}
     for name, passage in zip(names, passages, strict=True):
         label = f"an example of {name}" if is_example(passage) else name
-        topics.setdefault(label, Topic(label, passage, question))
+        section = tuple(each.passage for each in eligible if is_same_section(each.passage, passage))
+        topics.setdefault(label, Topic(label, passage, question, section))
     return tuple(topics.values())
 
 

@@ -6,8 +6,10 @@ import pytest
 
 from retrieval import quoting
 from retrieval.errors import RetrievalError
+from retrieval.judging import Judges
 from retrieval.models.embedders import LocalEmbedder
 from retrieval.models.reranker import Reranker
+from retrieval.models.similarity import Similarity
 from retrieval.question import understand
 from retrieval.settings import RetrievalSettings
 from retrieval.types import Answerable, Passage
@@ -55,7 +57,10 @@ def test_the_wrong_kind_of_model_is_refused(tmp_path):
 def quote(question, text):
     passage = Passage("1", "a.md", None, "", text)
     answerable = [Answerable(understand(question)[0], passage)]
-    return quoting.choose(Reranker(DEFAULTS.reranker_model), answerable, [passage], FITTED.quoting).text
+    judges = Judges(
+        Reranker(DEFAULTS.reranker_model), None, Similarity(LocalEmbedder(DEFAULTS.embedding_model))
+    )
+    return quoting.choose(judges, answerable, [passage], FITTED.quoting).text
 
 
 def test_a_sentence_comes_with_the_one_it_leans_on():

@@ -16,6 +16,7 @@ from livekit.agents import llm, utils
 
 from telemetry.tracing import Tracing
 from telemetry.turn import Fault, ToolCall
+from voice_agent.checking.deeds import as_evidence
 from voice_agent.speaking.speech import Speech
 from voice_agent.turn.answer import answer
 from voice_agent.turn.conversation import Conversation
@@ -79,7 +80,8 @@ class Reply:
 
     @property
     def tool_results(self) -> list[str]:
-        return [step.output for step in self.steps if isinstance(step, ToolCall) and step.status == "ok"]
+        done = (step for step in self.steps if isinstance(step, ToolCall) and step.status == "ok")
+        return [as_evidence(step.name, step.output) for step in done]
 
     async def aclose(self) -> None:
         await utils.aio.cancel_and_wait(self._task)

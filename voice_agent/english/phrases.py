@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Phrases:
     not_found: str = "The documents don't say anything about that."
     rest_not_found: str = "I'm not sure about your other question. Could you ask it by itself?"
+    cannot_see_account: str = "I can't see your own account or application from here."
+    share: str = "{rate} of {amount} is {result}."
     cannot_reach_documents: str = "I can't reach the documents right now. Please ask me again in a moment."
     reading_instead: str = "Here is what the documents say."
     cannot_confirm: str = "I can't confirm that from the documents."

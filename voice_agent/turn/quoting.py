@@ -1,9 +1,11 @@
 """The quoting answerer: it reads out the sentences that answer, offers topics, or says no."""
 
 import time
+from decimal import Decimal
 
 from retrieval.types import Evidence
 from telemetry.turn import Generation
+from voice_agent.english.figures import Figure, read_figures
 from voice_agent.turn import offers
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.outcome import Outcome
@@ -11,6 +13,7 @@ from voice_agent.turn.parts import Line, Parts
 from voice_agent.turn.steps import WritingBegan
 
 MODEL = "quoting answerer"
+_SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
 
 
 async def reply(conversation: Conversation, evidence: Evidence, parts: Parts, line: Line) -> Outcome:
@@ -25,9 +28,26 @@ async def _outcome(conversation: Conversation, evidence: Evidence, parts: Parts)
     phrases = parts.playbook.phrases
     if evidence.status == "unavailable":
         return Outcome("unavailable", phrases.cannot_reach_documents)
+    if "needs_arithmetic" in evidence.reasons and (share := _share_asked_for(conversation.words)):
+        return Outcome("answered", phrases.share.format(**share))
     if evidence.topics:
         return offers.make(evidence.topics, conversation, phrases)
     if quote := await parts.library.quote(conversation.words, evidence, conversation.history):
         text = f"{quote.text} {phrases.rest_not_found}" if evidence.is_partial else quote.text
-        return Outcome("answered", text, quote.passage, is_general=True)
-    return Outcome("declined", phrases.not_found)
+        outcome = Outcome("answered", text, quote.passage, is_general=True)
+        return outcome.opened_with(phrases.cannot_see_account) if evidence.is_personal else outcome
+    return Outcome("declined", phrases.cannot_see_account if evidence.is_personal else phrases.not_found)
+
+
+def _share_asked_for(words: str) -> dict[str, str] | None:
+    """The parts of the reply to "What is 3.5% of 300 thousand?". With any other figure, it is another sum."""
+    match read_figures(words):
+        case [Figure(unit="percent", value=Decimal() as rate), Figure(value=Decimal() as whole) as amount]:
+            sign = _SIGNS.get(amount.unit, "")
+            result = rate * whole / 100
+            return {
+                "rate": f"{rate.normalize():f}%",
+                "amount": f"{sign}{whole.normalize():,f}",
+                "result": f"{sign}{result:,.2f}".removesuffix(".00"),
+            }
+    return None

@@ -22,7 +22,7 @@ class Reuse:
 
     @classmethod
     async def look_up(cls, conversation: Conversation, parts: Parts) -> Self:
-        # Where nothing can be reused, GPT need not wait for the search to say so.
+        # An answer that may depend on this caller is neither reused nor stored.
         store = None if any(map(has_caller_detail, conversation.caller_said)) else parts.answers
         gist = await store.gist(conversation.words) if store else None
         return cls(conversation, parts, gist, store.like(gist) if store and gist else [])
@@ -53,5 +53,8 @@ class Reuse:
         # An answer may depend on the date, as between two versions of a policy.
         circumstances = [parts.scope, parts.settings.filter, playbook.persona, playbook.version, model]
         circumstances.append(datetime.date.today())
-        said = self.conversation.caller_said
-        return key_for(self.gist, said, evidence, digest(circumstances)) if self.gist else None
+        return (
+            key_for(self.gist, self.conversation.words, evidence, digest(circumstances))
+            if self.gist
+            else None
+        )

@@ -11,7 +11,7 @@ from retrieval.models.transformer import Vector
 from retrieval.types import Evidence, Passage
 from retrieval.words import terms
 from voice_agent.english.particulars import is_yes_or_no, particulars
-from voice_agent.english.utterance import content_key, has_caller_detail
+from voice_agent.english.utterance import content_key
 
 ALIKE = 0.7
 """The least cosine between two questions. Lower, `benchmarks.latency --mix` gains little but errors."""
@@ -71,11 +71,11 @@ def is_plain(question: str) -> bool:
     return _PLAIN_QUESTION.fullmatch(question) is not None
 
 
-def key_for(gist: Gist, caller_said: list[str], evidence: Evidence, circumstances: str) -> Key | None:
-    """None where the right answer may depend on this caller, or on what the call has been about."""
-    if evidence.status != "found" or evidence.used_history or any(map(has_caller_detail, caller_said)):
+def key_for(gist: Gist, question: str, evidence: Evidence, circumstances: str) -> Key | None:
+    """None where the right answer may depend on what the call has been about."""
+    if evidence.status != "found" or evidence.used_history:
         return None
-    question, best = caller_said[-1], evidence.passages[0]
+    best = evidence.passages[0]
     setting = digest([evidence.generation, best.id, sorted(evidence.names), circumstances])
     return Key(gist, setting, terms(question) & terms(best.titled_text), is_sure=not evidence.topics)
 

@@ -10,6 +10,7 @@ from livekit.agents import llm
 from retrieval.types import Passage
 from telemetry.turn import Fault, ToolCall
 from voice_agent.checking import sums
+from voice_agent.checking.deeds import as_evidence
 from voice_agent.turn import query_info
 from voice_agent.turn.parts import Line, Parts
 from voice_agent.turn.query_info import QueryInfo, Search
@@ -38,7 +39,7 @@ class Toolbox:
         # A second round of searching would not be heard within three seconds. Other tools may need a chain.
         self.most_rounds = 3 if operators else 1
         self._line = line
-        self._just_done: dict[tuple[str, str], str] = {}
+        self._just_done: dict[tuple[str, str], llm.FunctionCallOutput] = {}
         """What each of the operator's tools returned in the last round, by its name and arguments."""
         own: list[llm.Tool] = [QueryInfo(lambda: parts.library, self._on_search).tool, calculate, hand_over]
         self._own = llm.ToolContext(own)
@@ -75,22 +76,20 @@ class Toolbox:
 
     async def _run_once_each(self, calls: Sequence[llm.FunctionToolCall]) -> list[llm.FunctionCallOutput]:
         """A small model may repeat a call that it has just made, which would send a second email."""
-        fresh = {_request(call): call for call in calls if _request(call) not in self._just_done}
-        ran = await self._line.run_tools(list(fresh.values())) if fresh else []
-        by_id = {output.call_id: output for output in ran}
-        results = {key: (done, False) for key, done in self._just_done.items()}
-        for key, call in fresh.items():
-            if output := by_id.get(call.call_id):
-                results[key] = output.output, output.is_error
-        outputs, self._just_done = [], {}
-        for call in (call for call in calls if _request(call) in results):
-            text, is_error = results[_request(call)]
-            outputs.append(
-                llm.FunctionCallOutput(call_id=call.call_id, name=call.name, output=text, is_error=is_error)
+        known = self._just_done
+        fresh = {_request(call): call for call in calls if _request(call) not in known}
+        if fresh:
+            requests = {call.call_id: request for request, call in fresh.items()}
+            ran = await self._line.run_tools(list(fresh.values()))
+            known = known | {requests[output.call_id]: output for output in ran}
+        done = [(call, known[_request(call)]) for call in calls if _request(call) in known]
+        self._just_done = {_request(call): output for call, output in done if not output.is_error}
+        return [
+            llm.FunctionCallOutput(
+                call_id=call.call_id, name=call.name, output=output.output, is_error=output.is_error
             )
-            if not is_error:
-                self._just_done[_request(call)] = text
-        return outputs
+            for call, output in done
+        ]
 
     def _on_search(self, search: Search) -> None:
         self.searches.append(search)
@@ -104,23 +103,28 @@ class Toolbox:
                 self._line.note(Fault(start, "llm", "malformed tool arguments", "the passages already found"))
             return
         if not output.is_error:
-            self.results.append(output.output)
+            self.results.append(as_evidence(call.name, output.output))
         if is_ours:
             self._line.note(record_of(call, start, output.output, failed=output.is_error))
 
 
 def _request(call: llm.FunctionToolCall) -> tuple[str, str]:
-    return call.name, "".join(call.arguments.split())
+    """The same for two calls that differ only in how their arguments are laid out."""
+    return call.name, json.dumps(_arguments(call), sort_keys=True)
+
+
+def _arguments(call: llm.FunctionToolCall | llm.FunctionCall) -> dict[str, object]:
+    try:
+        return dict(json.loads(call.arguments))
+    except ValueError, TypeError:
+        return {"malformed": call.arguments}
 
 
 def record_of(
     call: llm.FunctionToolCall | llm.FunctionCall, start: float, output: str, *, failed: bool
 ) -> ToolCall:
     """Its arguments go by name where they parse, since tracing masks some names' values."""
-    try:
-        arguments = dict(json.loads(call.arguments))
-    except ValueError, TypeError:
-        arguments = {"malformed": call.arguments}
+    arguments = _arguments(call)
     status = "error" if failed else "ok"
     return ToolCall(
         start, time.time(), call.name, arguments, status, output=output, by_model=True, id=call.call_id

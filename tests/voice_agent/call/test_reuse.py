@@ -23,13 +23,16 @@ async def test_the_same_question_is_answered_from_the_store_with_its_audio(dial,
     assert (len(providers.gpt.requests), len(providers.sonic.spoken)) == (1, spoken)
 
 
+DETAILS = ("My score is 640.", "My name is Jane Doe.", "I owe $4,200.", "I am a nurse.", "I lost my card.")
+
+
 @pytest.mark.parametrize(
     ("first", "second"),
     [
         (FHA, FHA.replace("an FHA", "a VA")),
         (FHA, FHA.replace("minimum", "maximum")),
         ("When can I waive escrow?", "When cannot I waive escrow?"),
-        (f"My score is 640. {FHA}", f"My score is 640. {FHA}"),
+        *((f"{detail} {FHA}",) * 2 for detail in DETAILS),
     ],
 )
 async def test_other_words_or_a_callers_details_get_a_new_answer(dial, runtime_for, first, second):

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from voice_agent.checking.deeds import as_evidence
 from voice_agent.checking.evidence import as_prose
 
 GUIDE = {
@@ -15,7 +16,14 @@ DEEDS = [
     ("Your booking has been cancelled.", "{'booking': 'cancelled'}", "{'booking': 'active'}"),
     ("You're approved.", '{"application_status": "approved"}', '{"application_status": "in review"}'),
     ("I've booked you in for Monday.", "Appointment booked for Monday.", "No slots are left on Monday."),
-    ("I've updated your address.", "ok", "Your balance is zero."),
+    ("I've updated your address.", as_evidence("update_address", "ok"), "Your balance is zero."),
+    ("I've sent the statement.", as_evidence("email_statement", "True"), as_evidence("lock_card", "True")),
+    (
+        "I've frozen your card.",
+        as_evidence("freeze_card", '{"status": "success"}'),
+        as_evidence("verify_caller", '{"status": "success"}'),
+    ),
+    ("I've cancelled it.", as_evidence("cancel_booking", "Done."), as_evidence("log_note", "Done.")),
     ("I've refunded the deposit.", "Deposit refunded.", "The receipt was sent successfully."),
 ]
 
@@ -28,7 +36,9 @@ def test_a_deed_needs_a_tool_result_that_says_so(judge, deed, done, not_done):
 
 
 def test_a_bare_ok_does_not_approve_the_caller(judge):
-    assert judge("You're approved.", "Am I approved?", GUIDE, tool_results=["ok"]).objection
+    assert judge(
+        "You're approved.", "Am I approved?", GUIDE, tool_results=[as_evidence("apply", "ok")]
+    ).objection
 
 
 def test_the_callers_word_bears_out_no_deed(judge):

@@ -21,7 +21,7 @@ PASSAGE = Passage(
 def key():
     embedder = LocalEmbedder(RetrievalSettings().embedding_model)
     evidence = Evidence("found", (PASSAGE,))
-    return lambda question: key_for(Gist.of(question, embedder.question(question)), [question], evidence, "")
+    return lambda question: key_for(Gist.of(question, embedder.question(question)), question, evidence, "")
 
 
 def answer(key, text="It is in the app."):
@@ -64,19 +64,6 @@ def test_near_twins_are_different_questions(key, template, one, other):
 def test_a_yes_serves_only_its_own_wording(key):
     stored = answer(key("Can I waive escrow?"), "Yes, you can.")
     assert serves(stored, key("can i waive escrow")) and not serves(stored, key("Do I have to waive escrow?"))
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "My name is Jane Doe. What is the fee?",
-        "I owe $4,200, what is the fee?",
-        "I am ill. What is the fee?",
-        "I lost my card.",
-    ],
-)
-def test_a_callers_details_give_no_key(key, question):
-    assert key(question) is None
 
 
 @pytest.mark.parametrize(
