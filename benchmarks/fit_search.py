@@ -2,8 +2,9 @@
 
     python -m benchmarks.fit_search DATA [--write] [--work FOLDER]
 
-DATA is as for `benchmarks.retrieval`. Weights are fitted on the tuning halves of its question sets and of the
-sample's; `--write` stores them in `retrieval/weights.json`. Figures are from the held-out halves.
+DATA is as for `benchmarks.retrieval`. Weights are fitted on the tuning halves of its question sets, of the
+PDFs' and of the sample's; `--write` stores them in `retrieval/weights.json`. Figures are from the
+held-out halves.
 """
 
 import argparse
@@ -72,18 +73,20 @@ class Trial:
 Search = tuple[Trial, Found, list[Candidate]]
 
 
+class RememberingEmbedder(LocalEmbedder):
+    """For work that reads the same texts again and again, where the model's own cache is too small."""
+
+    _question = cache(LocalEmbedder._question)
+
+
+class RememberingReranker(Reranker):
+    _run = cache(Reranker._run)
+
+
 def remembering_judges() -> tuple[LocalEmbedder, Judges]:
-    """Each fit reads much the same pairs of texts, so the models' own caches are too small."""
-
-    class Embedder(LocalEmbedder):
-        _question = cache(LocalEmbedder._question)
-
-    class Ranker(Reranker):
-        _run = cache(Reranker._run)
-
     defaults = RetrievalSettings()
-    embedder = Embedder(defaults.embedding_model)
-    rerankers = Ranker(defaults.reranker_model), Ranker(defaults.second_reranker_model)
+    embedder = RememberingEmbedder(defaults.embedding_model)
+    rerankers = map(RememberingReranker, (defaults.reranker_model, defaults.second_reranker_model))
     return embedder, Judges(*rerankers, Similarity(embedder))
 
 

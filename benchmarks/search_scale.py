@@ -14,11 +14,13 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter, process_time
 
 import numpy as np
 
+from benchmarks.fit_search import RememberingEmbedder
 from benchmarks.question_sets import Case, read_cases
 from ingest.chunking import CHUNK_WORDS, Chunk, chunk
 from ingest.readers import read_file
@@ -26,6 +28,7 @@ from retrieval.catalog import Catalog, SourceRecord
 from retrieval.library import Library
 from retrieval.models.embedders import LocalEmbedder
 from retrieval.models.transformer import Vector
+from retrieval.sentence_vectors import packed
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.nodes import to_node
 from retrieval.stores.shelf import open_shelf
@@ -33,7 +36,7 @@ from retrieval.types import Passage
 
 SETS = ("ask_cfpb", "doc2dial")
 PASSAGES_A_SOURCE = 50
-HALVES = 4000
+HALVES = 2000
 ADD_ONE = """
 from retrieval.writer import *
 import sys
@@ -44,15 +47,16 @@ with IndexWriter(RetrievalSettings(home=sys.argv[1])) as writer:
 
 
 def build(settings: RetrievalSettings, size: int, halves: list[Chunk], vectors: Vector) -> None:
-    chance, sources = random.Random(0), {}
+    chance, sources, embedder = random.Random(0), {}, RememberingEmbedder(settings.embedding_model)
     shelf = open_shelf(settings)
     with shelf.locked(print), closing(shelf.draft(Catalog(), vectors.shape[1])) as draft:
         for number in range(size // PASSAGES_A_SOURCE):
             source, nodes = f"{number}.md", []
             for position in range(PASSAGES_A_SOURCE):
                 one, other = chance.sample(range(len(halves)), 2)
-                text, vector = f"{halves[one].text} {halves[other].text}", vectors[one] + vectors[other]
+                text, vector = f"{halves[one].text}\n{halves[other].text}", vectors[one] + vectors[other]
                 passage = Passage("", source, None, halves[one].heading, text, position=position)
+                passage = replace(passage, sentence_vectors=packed(embedder, passage))
                 nodes.append(to_node(passage, (vector / np.linalg.norm(vector)).tolist()))
             draft.add(nodes)
             sources[source] = SourceRecord(source, "", passages=len(nodes))

@@ -1,7 +1,7 @@
 """Reading a question beside its shortlist: every passage with the reranker, the finalists closely."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, repeat
 
 import numpy as np
@@ -10,7 +10,7 @@ from retrieval.models.reranker import Reranker
 from retrieval.models.similarity import Similarity
 from retrieval.question import Question
 from retrieval.ranking import Candidate, for_reranking
-from retrieval.sentences import speakable, without_prompts
+from retrieval.sentences import statements, without_prompts
 from retrieval.types import Passage
 from retrieval.weights import Signals
 from retrieval.words import Scores, carries_meaning, letter_overlap, plain, terms
@@ -82,8 +82,7 @@ def _subject(passage: Passage) -> str:
 
 
 def _close_reading(similarity: Similarity, question: str, passage: Passage) -> Signals:
-    passage = replace(passage, text=without_prompts(passage.text))
-    sentences = [each.text for each in speakable(passage)] or [passage.text]
+    similarity, sentences = similarity.with_stored([passage]), statements(passage)
     if len(sentences) > SENTENCES_READ:
         likeliest = np.argsort(-letter_overlap(question, sentences), kind="stable")[:SENTENCES_READ]
         sentences = [sentences[n] for n in likeliest]
@@ -96,7 +95,9 @@ def _close_reading(similarity: Similarity, question: str, passage: Passage) -> S
     return {
         "best_sentence": float(similarity.each(question, sentences).max()),
         "gist": similarity.together(question, sentences),
-        "coverage": float(importance @ np.maximum(_held(words, passage.titled_text), implied)),
+        "coverage": float(
+            importance @ np.maximum(_held(words, without_prompts(passage.titled_text)), implied)
+        ),
         "sentence_coverage": max(float(importance @ _held(words, sentence)) for sentence in sentences),
     }
 

@@ -78,8 +78,10 @@ def _asks_beside_the_table(question: Question, sentences: Sequence[Sentence]) ->
 
 
 def measure(judges: Judges, asked: str, options: Sequence[Sentence], weights: Signals) -> dict[int, Signals]:
-    """The signals of the likeliest options, by index. Only those are shown to the models."""
-    letters = letter_overlap(asked, [each.text for each in options])
+    """The signals of the likeliest options, by index. Only those are shown to the reranker."""
+    texts, passages = [each.text for each in options], {each.passage.id: each.passage for each in options}
+    meaning = judges.similarity.with_stored(passages.values()).each(asked, texts)
+    letters = letter_overlap(asked, texts)
     # An answer often follows the sentence, or the heading, that is most like its question.
     letters_before = np.roll(letters, 1) * [each.place > 0 for each in options]
     heading_letters = letter_overlap(asked, [each.passage.heading.rpartition(" > ")[2] for each in options])
@@ -88,6 +90,7 @@ def measure(judges: Judges, asked: str, options: Sequence[Sentence], weights: Si
         {
             "passage": each.passage.score,
             "familiar": each.passage.familiarity,
+            "meaning": meaning[n],
             "letters": letters[n],
             "letters_before": letters_before[n],
             "heading_letters": heading_letters[n],
@@ -101,14 +104,10 @@ def measure(judges: Judges, asked: str, options: Sequence[Sentence], weights: Si
         }
         for n, each in enumerate(options)
     ]
-    priors = np.array([log_odds(each, weights) for each in signals]) + weights["letters"] * letters
+    priors = np.array([log_odds(each, weights) for each in signals])
     kept = sorted(np.argsort(-priors, kind="stable")[:SENTENCES_JUDGED].tolist())
-    texts = [options[n].text for n in kept]
-    logits, likenesses = judges.reranker.scores(asked, texts), judges.similarity.each(asked, texts)
-    return {
-        n: signals[n] | {"reranker": logit, "meaning": likeness}
-        for n, logit, likeness in zip(kept, logits, likenesses, strict=True)
-    }
+    logits = judges.reranker.scores(asked, [options[n].text for n in kept])
+    return {n: signals[n] | {"reranker": logit} for n, logit in zip(kept, logits, strict=True)}
 
 
 def _share_held(asked: frozenset[int], sentence: str) -> float:

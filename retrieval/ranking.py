@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from retrieval.excerpts import excerpt
 from retrieval.names import Family, mentioned
 from retrieval.question import Question
 from retrieval.rows import Row
-from retrieval.sentences import without_prompts
+from retrieval.sentence_vectors import Closest, key_of
+from retrieval.sentences import statements, without_prompts
 from retrieval.types import Hits, Passage
 from retrieval.versions import date_of, outdated
 from retrieval.weights import Signals, log_odds
@@ -48,6 +50,8 @@ class Found:
     collection_size: int = 0
     """How many passages the search could see."""
     families: tuple[Family, ...] = ()
+    closest: Mapping[str, Closest] = field(default_factory=dict)
+    """By passage, where the index has its sentences' vectors."""
 
     @property
     def passages(self) -> list[Passage]:
@@ -67,6 +71,12 @@ class Candidate:
     passage: Passage
     signals: Signals
     cost: float
+    closest: Closest | None = None
+
+    @property
+    def closest_sentence(self) -> str:
+        key = self.closest and self.closest.key
+        return next((text for text in statements(self.passage) if key_of(text) == key), "")
 
     def score(self, weights: Signals) -> float:
         return log_odds(self.signals, weights) - self.cost
@@ -112,6 +122,14 @@ def _standardised(hits: Hits, passages: Sequence[Passage]) -> Scores:
     return np.array([by_id.get(passage.id, 0.0) for passage in passages])
 
 
+def _by_sentence(found: Found, passages: Sequence[Passage], dense: Scores) -> Scores:
+    """On the scale of `dense`, which stands in for a passage that has no sentence vectors."""
+    is_known = [passage.id in found.closest for passage in passages]
+    hits = [(passage, found.closest[passage.id].cosine) for passage in compress(passages, is_known)]
+    best = sorted(hits, key=lambda hit: -hit[1])[: len(found.dense)]
+    return np.where(is_known, _standardised(best, passages), dense)
+
+
 def fuse(found: Found) -> list[Candidate]:
     """Every hit, measured. The call's history picks the part of a document; the question picks within it."""
     question = found.question
@@ -138,6 +156,7 @@ def fuse(found: Found) -> list[Candidate]:
     )
     signals = {
         "dense": dense,
+        "sentence": (sentence := _by_sentence(found, passages, dense)),
         "bm25": bm25,
         "letters": letters,
         "same_words": np.maximum(letters - 0.5, 0),
@@ -147,6 +166,7 @@ def fuse(found: Found) -> list[Candidate]:
         "dense_if_borrowed": dense * letters.max(),
         "letters_if_large": letters * breadth,
         "dense_if_large": dense * breadth,
+        "sentence_if_large": sentence * breadth,
         "named": np.array([_share_of_names(question, passage) for passage in passages]),
         "opening": (positions == 0) * float(is_opener),
         "history_if_brief": near_earlier * breadth * brevity,
@@ -162,7 +182,7 @@ def fuse(found: Found) -> list[Candidate]:
         for passage, is_outdated in zip(passages, outdated(question.whole, passages), strict=True)
     ]
     return [
-        Candidate(passage, dict(zip(signals, row, strict=True)), cost)
+        Candidate(passage, dict(zip(signals, row, strict=True)), cost, found.closest.get(passage.id))
         for passage, row, cost in zip(passages, rows, map(float, costs), strict=True)
     ]
 
@@ -237,7 +257,9 @@ def shortlist(
     others = best[len(listed) :]
     for place, each in enumerate(others):
         share = max(room // (len(others) - place), SHORTEST_EXCERPT_WORDS) - len(each.passage.heading.split())
-        shortened = replace(each, passage=excerpt(question.whole, each.passage, share))
+        shortened = replace(
+            each, passage=excerpt(each.closest_sentence or question.whole, each.passage, share)
+        )
         if _words(shortened) <= room:
             listed.append(shortened)
             room -= _words(shortened)

@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from retrieval import confidence, judging, names, ranking, verdict
+from retrieval import confidence, judging, names, ranking, sentence_vectors, verdict
 from retrieval.codes import with_code_terms, with_heard_codes
 from retrieval.filters import Scope
 from retrieval.follow_ups import Context
@@ -57,7 +57,10 @@ def retrieve(
     if (revised.whole, revised.earlier) != (found.question.whole, found.question.earlier):
         found = ask(revised, found.dense if revised.whole == found.question.whole else None)
     size = snapshot.contents(scope).passages
-    return replace(found, question=revised, collection_size=size, families=tuple(context.families))
+    closest = sentence_vectors.closest(embedder, revised.whole, found.passages)
+    return replace(
+        found, question=revised, collection_size=size, families=tuple(context.families), closest=closest
+    )
 
 
 def _context(found: Found) -> Context:

@@ -1,7 +1,7 @@
 """The sentences of a passage that can be read aloud."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from retrieval.rows import Row
@@ -53,6 +53,12 @@ def speakable(passage: Passage, asked: frozenset[int] = frozenset()) -> list[Sen
             if any(map(str.isalnum, _BULLET.sub("", f"{text} "))) and not _BLANK.search(text):
                 said.append(Sentence(_shortened(text), passage, len(said), row, bool(_BULLET.match(line))))
     return said
+
+
+def statements(passage: Passage) -> list[str]:
+    """What a question is compared with, sentence by sentence. There is always one."""
+    said = speakable(replace(passage, text=without_prompts(passage.text)))
+    return [each.text for each in said] or [passage.text]
 
 
 def without_prompts(text: str) -> str:

@@ -28,6 +28,8 @@ class Passage:
     """How many passages of the document come before this one."""
     familiarity: float = 0.0
     """The part of `score` that the call's history gave."""
+    sentence_vectors: str = field(default="", repr=False, compare=False)
+    """As the index stores them, if it does."""
 
     @property
     def titled_text(self) -> str:

@@ -158,7 +158,9 @@ def _topics(similarity: Similarity, question: Question, ranked: Sequence[Candida
 
 
 def _is_introduction(passage: Passage, ranked: Sequence[Candidate]) -> bool:
-    has_sections = any(" > " in each.passage.heading for each in ranked)
+    has_sections = any(
+        " > " in each.passage.heading and each.passage.source == passage.source for each in ranked
+    )
     is_under_title = passage.position == 0 and " > " not in passage.heading
     return has_sections and is_under_title and len(passage.text.split()) < INTRODUCTION_WORDS
 

@@ -42,6 +42,19 @@ def _verify(shelf: Shelf, catalog: Catalog) -> None:
         shelf.verify(catalog)
 
 
+def _embedded(embedder: Embedder, batch: list[Passage]) -> tuple[list[Passage], Vector]:
+    """The passages as they are stored, and a vector for each. An endpoint is not asked for every sentence."""
+    from retrieval.models.embedders import LocalEmbedder
+    from retrieval.models.transformer import on_all_cores
+    from retrieval.sentence_vectors import packed
+
+    def with_sentences(passage: Passage) -> Passage:
+        is_local = isinstance(embedder, LocalEmbedder)
+        return replace(passage, sentence_vectors=packed(embedder, passage) if is_local else "")
+
+    return on_all_cores(with_sentences, batch), embedder.passages([each.titled_text for each in batch])
+
+
 class IndexWriter:
     """Holds the ingest lock for a `with` block. Readers see nothing of its changes until `publish`.
 
@@ -66,7 +79,7 @@ class IndexWriter:
         self._unreadable: UnreadableIndexError | None = None
         self._written: set[str] = set()
         self._waiting: list[Passage] = []
-        self._embedding: deque[tuple[list[Passage], Future[Vector]]] = deque()
+        self._embedding: deque[Future[tuple[list[Passage], Vector]]] = deque()
 
     def __enter__(self) -> Self:
         with self._reporting(), ExitStack() as stack:
@@ -183,15 +196,11 @@ class IndexWriter:
         """Start embedding what waits, then store batches until at most `ahead` are unfinished."""
         if self._waiting:
             batch, self._waiting = self._waiting, []
-            embed = self._embedder.passages
-            self._embedding.append(
-                (batch, self._background.submit(embed, [each.titled_text for each in batch]))
-            )
+            self._embedding.append(self._background.submit(_embedded, self._embedder, batch))
         while len(self._embedding) > ahead:
             from retrieval.stores.nodes import to_node
 
-            batch, future = self._embedding.popleft()
-            vectors = future.result()
+            batch, vectors = self._embedding.popleft().result()
             self._open_draft(vectors.shape[1]).add([*map(to_node, batch, vectors.tolist(), strict=True)])
             self._on_progress(len(batch))
 

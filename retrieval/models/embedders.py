@@ -22,6 +22,8 @@ FADE_TOKENS = 60
 
 
 class Embedder(Protocol):
+    name: str
+
     def question(self, text: str) -> Vector: ...
     def passages(self, texts: Sequence[str]) -> Vector: ...
     def close(self) -> None: ...
@@ -34,7 +36,7 @@ def _unit(rows: object) -> Vector:
 
 class LocalEmbedder:
     def __init__(self, model: str) -> None:
-        self._model = load(model)
+        self.name, self._model = model, load(model)
         if self._model.run("is it").ndim != 2:
             raise RetrievalError(f"{model} is not an embedding model: mend VOICE_RAG_EMBEDDING_MODEL.")
         self._first_token = self._model.description("1_Pooling/config.json").get("pooling_mode_cls_token")
@@ -70,7 +72,7 @@ class EndpointEmbedder:
         import openai
         from llama_index.embeddings.openai import OpenAIEmbedding
 
-        self._model = model
+        self.name = model
         self._http = openai.DefaultHttpxClient()
         endpoint = partial(
             OpenAIEmbedding,
@@ -112,7 +114,7 @@ class EndpointEmbedder:
         except openai.APIStatusError as error:
             setting = "API_KEY" if error.status_code in (401, 403) else "MODEL and VOICE_RAG_EMBEDDING_URL"
             raise RetrievalError(
-                f"The embedding endpoint answered {error.status_code} for {self._model}: "
+                f"The embedding endpoint answered {error.status_code} for {self.name}: "
                 f"check VOICE_RAG_EMBEDDING_{setting}."
             ) from error
         except (ValueError, TypeError, AttributeError) as error:

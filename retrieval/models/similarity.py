@@ -1,11 +1,15 @@
 """How alike two short texts are in meaning, on one scale for every embedding model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import Self
 
 import numpy as np
 
 from retrieval.models.embedders import LocalEmbedder
 from retrieval.models.transformer import Vector, on_all_cores
+from retrieval.sentence_vectors import by_key, key_of
+from retrieval.types import Passage
 from retrieval.words import Scores
 
 # Each pair means much the same, and has nothing to do with the others. Models differ widely in the cosines
@@ -25,13 +29,22 @@ class Similarity:
 
     def __init__(self, embedder: LocalEmbedder) -> None:
         self._embedder = embedder
+        self._stored: dict[int, Vector] = {}
         questions, answers = (self._vectors(texts) for texts in zip(*_PROBES, strict=True))
         cosines, is_pair = questions @ answers.T, np.eye(len(_PROBES), dtype=bool)
         self._unrelated = float(cosines[~is_pair].mean())
         self._range = float(cosines[is_pair].mean()) - self._unrelated
 
+    def with_stored(self, passages: Iterable[Passage]) -> Self:
+        """The same, but spared embedding those sentences of the passages whose vectors the index has."""
+        spared = copy(self)
+        spared._stored = by_key(self._embedder, passages)
+        return spared
+
     def _vectors(self, texts: Sequence[str]) -> Vector:
-        return np.array(on_all_cores(self._embedder.question, texts))
+        new = [text for text in texts if key_of(text) not in self._stored]
+        made = dict(zip(new, on_all_cores(self._embedder.question, new), strict=True))
+        return np.array([made[text] if text in made else self._stored[key_of(text)] for text in texts])
 
     def _scaled(self, cosines: Vector) -> Scores:
         return np.asarray((cosines - self._unrelated) / self._range, float)

@@ -22,6 +22,7 @@ def to_node(passage: Passage, embedding: list[float]) -> TextNode:
         "source": passage.source,
         "page": passage.page,
         "position": passage.position,
+        "sentence_vectors": passage.sentence_vectors,
         "tags": [f"{key}={value}" for key, value in passage.tags.items()],
     }
     return TextNode(
@@ -48,6 +49,7 @@ def to_passage(node: BaseNode) -> Passage:
         text=node.get_content(),
         tags=dict(tag.split("=", 1) for tag in fields["tags"]),
         position=fields["position"],
+        sentence_vectors=fields.get("sentence_vectors", ""),
     )
 
 

@@ -129,6 +129,11 @@ async def test_a_sum_is_not_answered_with_a_passage_that_has_the_same_figure(sam
     assert not said and "needs_arithmetic" in evidence.reasons
 
 
+async def test_an_acronym_finds_the_words_that_it_stands_for(sample):
+    evidence, _ = await talk(sample, "Do you offer HELOC loans?")
+    assert evidence.status == "found" and "home equity lines of credit" in evidence.passages[0].text
+
+
 async def test_the_sentence_that_answers_comes_first(sample):
     _, said = await talk(sample, "What is a jumbo loan?", "And the credit score?")
     assert said.startswith("The minimum credit score for a jumbo loan is 700")

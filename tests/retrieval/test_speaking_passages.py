@@ -8,7 +8,7 @@ from retrieval.excerpts import excerpt
 from retrieval.models.embedders import LocalEmbedder
 from retrieval.models.similarity import Similarity
 from retrieval.rows import Row
-from retrieval.sentences import MAX_WORDS, speakable
+from retrieval.sentences import MAX_WORDS, speakable, statements
 from retrieval.settings import DEFAULT_EMBEDDING_MODEL
 from retrieval.topic_names import topic_name
 from retrieval.types import Passage
@@ -55,10 +55,24 @@ def test_a_wide_row_gives_the_column_that_was_asked_for():
         "Daily charges $ /day",
         "Choosing a loan . . . . . . 12",
         "100.",
+        "YOUR CHOICE",
+        "SECTION 2: YOUR CLOSING",
     ],
 )
 def test_blanks_boxes_and_contents_lines_are_never_said(line):
     assert said(f"The fee is $5, or 2% of the sum.\n{line}") == ["The fee is $5, or 2% of the sum."]
+
+
+@pytest.mark.parametrize("text", ["SPRING SALE", "The code is:\nSPRING SALE", "Which code?\nSPRING SALE"])
+def test_capitals_that_are_the_answer_are_said(text):
+    assert said(text)[-1] == "SPRING SALE"
+
+
+def test_a_worksheets_questions_are_not_taken_for_what_it_says():
+    prompts = "Who will attend?\nWhere is it?\nWhat do I bring?"
+    assert statements(passage(f"Plan ahead.\n{prompts}")) == ["Plan ahead."]
+    assert statements(passage("Where is it?\nUpstairs.")) == ["Where is it?", "Upstairs."]
+    assert statements(passage(prompts)) == prompts.splitlines()
 
 
 LINES = st.lists(st.sampled_from(["Fee: ", "; ", "A: 1", ". ", "\n", "- ", "late fee ", "?"]) | st.text())

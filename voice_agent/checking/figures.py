@@ -197,6 +197,10 @@ class Support:
         details = self._details.get(in_base_unit(value, unit), set())
         in_cell = (value, "cell") in self._details
         bare = in_cell or (value, "bare") in self._details
+        if unit == "address":
+            return any(
+                re.search(rf"(?:^|[.@]){re.escape(str(value))}(?:$|[/?#])", a) for a in self._addresses
+            )
         if unit == "code" and details:
             return True
         if unit == "code" or re.match(r"\d+[kK]\b", figure.text):  # "401k" may be a code or an amount
@@ -205,10 +209,6 @@ class Support:
             )
         if unit == "phone":
             return any(phone.endswith(str(value)) for phone in self._phones)
-        if unit == "address":
-            return any(
-                re.search(rf"(?:^|[.@]){re.escape(str(value))}(?:$|[/?#])", a) for a in self._addresses
-            )
         if (
             unit == "count"
             and figure.detail in self._counted

@@ -101,7 +101,7 @@ _TALKING = (
     r"|make sure|break|take a (?:look|moment)|get (?:that|you the)|run the|double check"
     r"|provide (?:\w+ )?information)"
 )
-_DONE = r"(?:\w+ed|sent|put|set|made|paid|taken|given|done|written|let|got you)"
+_DONE = r"(?:\w+ed|sent|put|(?:re)?set|made|paid|taken|given|done|written|\w*frozen|withdrawn|let|got you)"
 _STATUS = (
     r"(?:(?:pre ?)?(?:approved|qualified)|accepted|denied|declined|booked|enrolled|registered|signed up"
     r"|scheduled|confirmed|locked in|set for)"

@@ -1,7 +1,7 @@
 """The quoting answerer: it reads out the sentences that answer, offers topics, or says no."""
 
 import time
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from retrieval.types import Evidence
 from telemetry.turn import Generation
@@ -30,24 +30,21 @@ async def _outcome(conversation: Conversation, evidence: Evidence, parts: Parts)
         return Outcome("unavailable", phrases.cannot_reach_documents)
     if "needs_arithmetic" in evidence.reasons and (share := _share_asked_for(conversation.words)):
         return Outcome("answered", phrases.share.format(**share))
+    opening = phrases.cannot_see_account if evidence.is_personal else ""
     if evidence.topics:
-        return offers.make(evidence.topics, conversation, phrases)
+        return offers.make(evidence.topics, conversation, phrases).opened_with(opening)
     if quote := await parts.library.quote(conversation.words, evidence, conversation.history):
         text = f"{quote.text} {phrases.rest_not_found}" if evidence.is_partial else quote.text
-        outcome = Outcome("answered", text, quote.passage, is_general=True)
-        return outcome.opened_with(phrases.cannot_see_account) if evidence.is_personal else outcome
-    return Outcome("declined", phrases.cannot_see_account if evidence.is_personal else phrases.not_found)
+        return Outcome("answered", text, quote.passage, is_general=True).opened_with(opening)
+    return Outcome("declined", opening or phrases.not_found)
 
 
 def _share_asked_for(words: str) -> dict[str, str] | None:
     """The parts of the reply to "What is 3.5% of 300 thousand?". With any other figure, it is another sum."""
     match read_figures(words):
-        case [Figure(unit="percent", value=Decimal() as rate), Figure(value=Decimal() as whole) as amount]:
-            sign = _SIGNS.get(amount.unit, "")
-            result = rate * whole / 100
-            return {
-                "rate": f"{rate.normalize():f}%",
-                "amount": f"{sign}{whole.normalize():,f}",
-                "result": f"{sign}{result:,.2f}".removesuffix(".00"),
-            }
+        case [Figure(unit="percent", value=Decimal() as rate), Figure(unit=unit, value=Decimal() as whole)]:
+            sign = _SIGNS.get(unit, "")
+            with localcontext(rounding=ROUND_HALF_UP):
+                result = f"{sign}{rate * whole / 100:,.2f}".removesuffix(".00")
+            return {"rate": f"{rate:f}%", "amount": f"{sign}{whole.normalize():,f}", "result": result}
     return None

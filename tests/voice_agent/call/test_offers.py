@@ -78,3 +78,25 @@ async def test_an_offer_in_a_given_history_can_be_taken(runtime_for, unsure):
     history = [Message("user", VAGUE), Message("assistant", OFFER)]
     turn = (await ask(runtime_for(), "The second one.", history=history)).turn
     assert turn.documents[0].id == unsure[1].passage.id
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is 3.5% down on 300 thousand?", "3.5% of 300,000 is 10,500."),
+        ("How much is 6.25 percent of $1,250?", "6.25% of $1,250 is $78.13."),
+    ],
+)
+async def test_a_percentage_is_worked_out_and_not_offered(runtime_for, question, answer):
+    assert (await ask(runtime_for(), question)).turn.answer == answer
+
+
+async def test_a_sum_with_more_to_it_is_not_taken_for_a_percentage(runtime_for):
+    assert (
+        await ask(runtime_for(), "What is 6% interest on $300,000 over 30 years?")
+    ).turn.status != "answered"
+
+
+@pytest.mark.parametrize("question", ["What's my balance?", "Am I approved?", "Is my rate locked?"])
+async def test_a_question_about_the_callers_own_record_is_told_that_it_is_out_of_sight(runtime_for, question):
+    assert (await ask(runtime_for(), question)).turn.answer.startswith(Phrases.cannot_see_account)

@@ -9,6 +9,7 @@ FAITHFUL = [
     ("It takes five days in Britain, nine in Europe and fifteen elsewhere.", "Allow 9 days, or 15 days."),
     ("The limit is $1,250,000.", "It is $1.25 million."),
     ("The limit is $1,250,000.", "It is one million two hundred fifty thousand dollars."),
+    ("See 401k.example for the form.", "It is at 401k.example."),
     ("The limit is $1.2M.", "It is $1,200,000."),
     ("It costs $12.50.", "It is twelve dollars and fifty cents."),
     ("Put down 3.5%.", "You need three and a half percent."),
