@@ -66,13 +66,15 @@ class Soak:
             part = draw.choice(list(FAULTS))
             getattr(self.providers, part).fault = draw.choice(FAULTS[part])
         events: asyncio.Queue[Event] = asyncio.Queue()
-        call = Call(self.runtime, on_event=partial(self._on_event, events), room=BrowserRoom(str(number)))
+        story: list[str] = []
+        on_event = partial(self._on_event, events, story)
+        call = Call(self.runtime, on_event=on_event, room=BrowserRoom(str(number)))
         async with Caller(patient=True) as caller:
             await call.start(audio_in=caller.microphone, audio_out=caller.ear)
             await asyncio.sleep(draw.uniform(0.2, 1))
             try:
                 for clip in draw.sample(self.clips, TURNS):
-                    await caller.say(clip.pcm)
+                    story.append(f"{await caller.say(clip.pcm):.1f} had asked: {clip.text}")
                     await self._answer_begins(caller, events)
                     await asyncio.sleep(draw.uniform(0, 2.5))
                 if (errand := draw.random()) < 0.15:
@@ -81,7 +83,7 @@ class Soak:
                     await self._pin_and_ask(call, caller, events, number)
             except TimeoutError:
                 self.counts["silent_turns"] += 1
-                print(f"Call {number} went silent", file=sys.stderr)
+                print(f"Call {number} went silent:", *story, sep="\n  ", file=sys.stderr)
             await call.aclose()
         if left := asyncio.all_tasks() - before:
             self.counts["leaked_tasks"] += len((await asyncio.wait(left, timeout=1))[1])
@@ -129,8 +131,10 @@ class Soak:
         await asyncio.wait_for(caller.sound.wait(), SILENT)
         return turn
 
-    def _on_event(self, events: asyncio.Queue[Event], event: Event) -> None:
+    def _on_event(self, events: asyncio.Queue[Event], story: list[str], event: Event) -> None:
         events.put_nowait(event)
+        told = f"{type(event).__name__} {event.turn.faults}" if hasattr(event, "turn") else event
+        story.append(f"{time.monotonic():.1f} {told}")
         if isinstance(event, Answered):
             self.traces.append(event.turn.trace_id)
             self.counts["interrupted"] += event.turn.interrupted

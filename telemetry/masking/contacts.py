@@ -50,7 +50,8 @@ _ADDRESS = re.compile(
     | \b(?P<box>(?:p\.?\ ?o\.?|post\ office)\ box\ \#?\d++)""",
     FLAGS,
 )
-_RUN_IN_HOUSE = re.compile(r"\b\d[\d-]*+[A-Z][a-z]++,? $")
+# A recogniser runs a house's number into the next word, breaks it in two, or takes it for a price.
+_RUN_IN_HOUSE = re.compile(r"\b\d[\d-]*+[A-Z][a-z]++,? $|(?<![\w.,-])(?:\$\d\d?\.\d\d|\d{1,4}(?:,| and)) $")
 _ADDRESS_CUE = re.compile(r"\baddress\b|\bwhere\ do\ you\ live", FLAGS)
 _ANNOUNCED_ADDRESS = re.compile(
     rf"""\b(?:address(?:\ is|\ was|'s|:|\ to)

@@ -181,7 +181,9 @@ def _recognised(tokens: Sequence[re.Match[str]], suspects: set[int], model: Name
         is_surname = n - 1 in found and (model.is_usually_capitalised(tokens[n][0]) or tokens[n][0].istitle())
         if is_surname or ({n - 1, n + 1} & found and chances[n].person >= _CHANCE_IF_INTRODUCED):
             found.add(n)
-    return found
+    # "Goldstein, Gloria", and a recogniser's "Latoya, Washington".
+    listed = (n for n in suspects if n - 2 in found and tokens[n - 1][0] == "," and tokens[n][0].istitle())
+    return found | set(listed)
 
 
 def _is_full_name(first: str, last: str, model: NameModel) -> bool:

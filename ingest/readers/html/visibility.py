@@ -107,10 +107,12 @@ def _is_struck(element: HtmlElement, style: Style) -> bool:
 
 def _is_withdrawn_row(row: HtmlElement, styles: dict[HtmlElement, Style]) -> bool:
     """With its name struck out, the rest of a row would be figures of nothing."""
-    if row.tag != "tr" or not len(row) or not (name := row[0].text_content().strip()):
+    # A cell that holds a table only lays out the page.
+    if row.tag != "tr" or not len(row) or row[0].find(".//table") is not None:
         return False
+    name = row[0].text_content().strip()
     struck = (part for part in row[0].iter() if _is_struck(part, styles.get(part, {})))
-    return any(part.text_content().strip() == name for part in struck)
+    return bool(name) and any(part.text_content().strip() == name for part in struck)
 
 
 def _collapsed_cells(table: HtmlElement, styles: dict[HtmlElement, Style]) -> Iterator[HtmlElement]:
