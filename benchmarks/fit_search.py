@@ -10,6 +10,7 @@ held-out halves.
 import argparse
 import json
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -38,7 +39,8 @@ from retrieval.words import plain
 UNRELATED_QUESTIONS = 100
 MOVED_QUESTIONS = 40
 # From a set that borrows the documents' words: this many opening questions, and as many later ones.
-BORROWING_QUESTIONS = 120
+BORROWING_QUESTIONS = 270
+BORROWING_IMPORTANCE = 0.08
 # Where questions were written with a page in view, an unlabelled page often answers too.
 DOUBTFUL_LABEL = 0.3
 # Callers' own words are what the search is for, and the sets that have them are the smaller ones.
@@ -60,7 +62,7 @@ class Trial:
     def importance(self) -> float:
         """A large set counts for more than a small one, but not in proportion."""
         if not self.collection.uncovered:
-            return float((2 * BORROWING_QUESTIONS) ** -0.5)
+            return BORROWING_IMPORTANCE
         return float(CALLERS_WORDS * (len(self.collection.covered) + len(self.collection.uncovered)) ** -0.5)
 
     def contest(self, candidates: Sequence[Candidate]) -> Contest:
@@ -187,13 +189,17 @@ def evidence_of(trial: Trial, judges: Judges, weights: Weights) -> Evidence:
 
 
 def fit_quoting(trials: Sequence[Trial], judges: Judges, weights: Weights) -> Weights:
-    contests = []
-    for trial in (each for each in trials if each.kind == "covered" and each.case.spans):
+    """Each collection counts the same, since the largest has the noisiest labels."""
+    contests, labelled = [], [each for each in trials if each.kind == "covered" and each.case.spans]
+    sizes = Counter(trial.collection.name for trial in labelled)
+    for trial in labelled:
         question, passages = trial.halves[0][0].question, evidence_of(trial, judges, weights).passages
         if options := quoting.options_for(Answerable(question, passages[0]), passages):
             signals = quoting.measure(judges, question.whole, options, weights.quoting)
             right = [_is_part_of_answer(options[n].text, trial.case) for n in signals]
-            contests.append(Contest(list(signals.values()), right, [0] * len(right), trial.importance))
+            contests.append(
+                Contest(list(signals.values()), right, [0] * len(right), 1 / sizes[trial.collection.name])
+            )
     return replace(weights, quoting=fit(list(FITTED.quoting), contests))
 
 

@@ -45,27 +45,29 @@ def packed(embedder: Embedder, passage: Passage) -> str:
     return _head(embedder) + " ".join(base64.b64encode(each.tobytes()).decode() for each in (keys, rounded))
 
 
-def _unpacked(embedder: Embedder, passage: Passage) -> tuple[list[int], Vector] | None:
-    """None for a passage that was stored without them, or with another model's."""
-    if not passage.sentence_vectors.startswith(_head(embedder)):
-        return None
-    keys, rounded = map(base64.b64decode, passage.sentence_vectors.split()[2:])
-    vectors = np.frombuffer(rounded, np.int8).reshape(len(keys) // _KEY.itemsize, -1).astype(np.float32)
-    return np.frombuffer(keys, _KEY).tolist(), vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+def _unpacked(embedder: Embedder, passages: Iterable[Passage]) -> tuple[list[str], list[int], Vector]:
+    """Each stored sentence's passage, key and unit vector. Another model's vectors are passed over."""
+    head = _head(embedder)
+    owners, keys, rounded = list[str](), bytearray(), bytearray()
+    for passage in (each for each in passages if each.sentence_vectors.startswith(head)):
+        its_keys, its_vectors = map(base64.b64decode, passage.sentence_vectors.removeprefix(head).split(" "))
+        owners += [passage.id] * (len(its_keys) // _KEY.itemsize)
+        keys += its_keys
+        rounded += its_vectors
+    vectors = np.frombuffer(rounded, np.int8).reshape(len(owners) or 1, -1).astype(np.float32)[: len(owners)]
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return owners, np.frombuffer(keys, _KEY).tolist(), vectors
 
 
 def by_key(embedder: Embedder, passages: Iterable[Passage]) -> dict[int, Vector]:
-    stored = filter(None, (_unpacked(embedder, passage) for passage in passages))
-    return {key: vector for keys, vectors in stored for key, vector in zip(keys, vectors, strict=True)}
+    _, keys, vectors = _unpacked(embedder, passages)
+    return dict(zip(keys, vectors, strict=True))
 
 
 def closest(embedder: Embedder, question: str, passages: Iterable[Passage]) -> dict[str, Closest]:
     """By the passage's id, for those that have sentence vectors."""
-    stored = {passage.id: each for passage in passages if (each := _unpacked(embedder, passage))}
-    if not stored:
+    owners, keys, vectors = _unpacked(embedder, passages)
+    if not owners:
         return {}
-    asked, found = embedder.question(question), {}
-    for passage_id, (keys, vectors) in stored.items():
-        cosines = vectors @ asked
-        found[passage_id] = Closest(float(cosines.max()), keys[cosines.argmax()])
-    return found
+    cosines = np.einsum("ij,j->i", vectors, embedder.question(question))
+    return {owners[n]: Closest(float(cosines[n]), keys[n]) for n in np.argsort(cosines).tolist()}

@@ -27,8 +27,8 @@ from retrieval.weights import Reading, Signals, log_odds, weighed
 from retrieval.words import CLOCK_QUESTION, in_running_text, plain, proper_names, subject_terms, terms
 
 # The chance of being right from which the search answers, and of the documents having anything on the subject
-# from which it offers. Both were chosen on the tuning half of benchmarks.retrieval.
-SURE_FROM = 0.75
+# from which it offers. Both were chosen with benchmarks.retrieval.
+SURE_FROM = 0.8
 OFFER_FROM = 0.3
 # A question about the caller's own record gets an offer only if the passage probably answers it.
 PERSONAL_OFFER_FROM = 0.5

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 
 from retrieval.types import Passage
 from retrieval.words import YEAR, plain, terms
@@ -20,8 +20,17 @@ _ASKS_FOR_OLD = re.compile(
 
 def date_of(passage: Passage) -> str:
     """A year, or an ISO date; empty if the passage has none."""
-    places = [*(passage.tags.get(key, "") for key in DATE_TAGS), passage.heading, passage.source]
-    return next((dates[-1] for place in places if (dates := _DATE.findall(place))), "")
+    return _stated_date(passage) or _last_date(passage.source)
+
+
+def _stated_date(passage: Passage) -> str:
+    places = [*(passage.tags[key] for key in DATE_TAGS if key in passage.tags), passage.heading]
+    return next(filter(None, map(_last_date, places)), "")
+
+
+@lru_cache(4096)
+def _last_date(text: str) -> str:
+    return "".join(_DATE.findall(text)[-1:])
 
 
 def _undated(text: str) -> str:
@@ -29,7 +38,7 @@ def _undated(text: str) -> str:
 
 
 def _are_versions(one: Passage, other: Passage) -> bool:
-    if not all(date_of(replace(each, source="")) for each in (one, other)):
+    if not (_stated_date(one) and _stated_date(other)):
         # The 2019 of a file's name may be a serial number, so the passages must also say much the same.
         words, other_words = terms(one.text), terms(other.text)
         if len(words & other_words) < ALIKE * min(len(words), len(other_words)):

@@ -50,4 +50,4 @@ def weighed(signals: Signals, weights: Signals) -> dict[str, float]:
 
 
 def log_odds(signals: Signals, weights: Signals) -> float:
-    return sum(weighed(signals, weights).values())
+    return float(sum(weight * signals.get(name, 0) for name, weight in weights.items()))
