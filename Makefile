@@ -13,7 +13,7 @@ run: .venv/.installed
 	$(BIN)/voice-rag up $(DOCS)
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n 3 --dist loadscope --no-loadscope-reorder
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

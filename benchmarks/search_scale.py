@@ -27,8 +27,8 @@ from ingest.readers import read_file
 from retrieval.catalog import Catalog, SourceRecord
 from retrieval.library import Library
 from retrieval.models.embedders import LocalEmbedder
+from retrieval.models.sentence_vectors import packed
 from retrieval.models.transformer import Vector
-from retrieval.sentence_vectors import packed
 from retrieval.settings import RetrievalSettings
 from retrieval.stores.nodes import to_node
 from retrieval.stores.shelf import open_shelf

@@ -10,10 +10,10 @@ import numpy as np
 
 from retrieval.examples import is_example
 from retrieval.excerpts import excerpt
+from retrieval.models.sentence_vectors import Closest, key_of
 from retrieval.names import Family, mentioned
 from retrieval.question import Question
 from retrieval.rows import Row
-from retrieval.sentence_vectors import Closest, key_of
 from retrieval.sentences import statements, without_prompts
 from retrieval.types import Hits, Passage
 from retrieval.versions import date_of, outdated

@@ -5,11 +5,12 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from retrieval import confidence, judging, names, ranking, sentence_vectors, verdict
+from retrieval import confidence, judging, names, ranking, verdict
 from retrieval.codes import with_code_terms, with_heard_codes
 from retrieval.filters import Scope
 from retrieval.follow_ups import Context
 from retrieval.judging import Judges
+from retrieval.models import sentence_vectors
 from retrieval.models.embedders import Embedder
 from retrieval.question import Question, in_light_of
 from retrieval.ranking import Candidate, Found

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from retrieval.rows import Row
-from retrieval.types import Passage
+from retrieval.texts import Passage
 from retrieval.words import sentences
 
 MAX_WORDS = 60

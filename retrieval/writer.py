@@ -45,8 +45,8 @@ def _verify(shelf: Shelf, catalog: Catalog) -> None:
 def _embedded(embedder: Embedder, batch: list[Passage]) -> tuple[list[Passage], Vector]:
     """The passages as they are stored, and a vector for each. An endpoint is not asked for every sentence."""
     from retrieval.models.embedders import LocalEmbedder
+    from retrieval.models.sentence_vectors import packed
     from retrieval.models.transformer import on_all_cores
-    from retrieval.sentence_vectors import packed
 
     def with_sentences(passage: Passage) -> Passage:
         is_local = isinstance(embedder, LocalEmbedder)

@@ -27,6 +27,13 @@ def scratch_home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The browser's modules are the slowest, and if they came last they would leave a core idle."""
+    """A module stays in one process. Calls from a browser share one, since two at once starve each other.
+
+    They are the slowest, and if they came last they would leave a core idle.
+    """
     items.sort(key=lambda item: "serving" not in item.path.parts)
+    for item in items:
+        is_browser = item.path.parent.name == "browser"
+        item.add_marker(pytest.mark.xdist_group("browser" if is_browser else item.module.__name__))

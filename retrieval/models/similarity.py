@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from retrieval.models.embedders import LocalEmbedder
+from retrieval.models.sentence_vectors import by_key, key_of
 from retrieval.models.transformer import Vector, on_all_cores
-from retrieval.sentence_vectors import by_key, key_of
-from retrieval.types import Passage
+from retrieval.texts import Passage
 from retrieval.words import Scores
 
 # Each pair means much the same, and has nothing to do with the others. Models differ widely in the cosines

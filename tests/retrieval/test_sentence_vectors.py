@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from retrieval.models.embedders import LocalEmbedder
+from retrieval.models.sentence_vectors import closest, key_of, packed
 from retrieval.models.similarity import Similarity
-from retrieval.sentence_vectors import closest, key_of, packed
 from retrieval.settings import DEFAULT_EMBEDDING_MODEL
 from retrieval.types import Passage
 

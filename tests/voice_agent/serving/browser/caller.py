@@ -11,9 +11,14 @@ from tests.voice_agent.serving.browser.product import PATIENCE
 from voice_agent.audio.frames import SPEECH_RATE
 from voice_agent.providers.piper import Piper
 
+# Even headless, each window would draw these in a process of their own, for over a second of processor time.
+UNSEEN_TOOLBAR = (
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"
+)
 LOOPBACK_ONLY = [
     "--disable-background-networking",
-    "--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter",
+    f"--disable-features=WebRtcHideLocalIpsWithMdns,MediaRouter,{UNSEEN_TOOLBAR}",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
 ]

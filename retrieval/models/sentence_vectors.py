@@ -5,17 +5,15 @@ A passage's own vector blurs its subjects, so a search ranks its hits by their c
 
 import base64
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
 
+from retrieval.models.embedders import Embedder
+from retrieval.models.transformer import Vector
 from retrieval.sentences import statements
-from retrieval.types import Passage
-
-if TYPE_CHECKING:
-    from retrieval.models.embedders import Embedder
-    from retrieval.models.transformer import Vector
+from retrieval.texts import Passage
 
 FORMAT = 1
 _KEY = np.dtype("<u4")
