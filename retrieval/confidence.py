@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from math import exp, log
 
 from retrieval.ranking import LARGE_COLLECTION, SMALL_COLLECTION, Candidate, Found, is_about
@@ -61,6 +62,18 @@ def measure(found: Found, ranked: Sequence[Candidate]) -> Signals:
         # Words borrowed from the last question would make anything look covered.
         "follow_up_words_missing": missing * question.is_follow_up,
     }
+
+
+def alone_has_a_phrase(question: str, ranked: Sequence[Candidate]) -> bool:
+    """Whether two of the caller's words stand together in the first passage, and on no other topic."""
+    best = ranked[0].passage
+    others = (each.passage for each in ranked if not is_same_section(each.passage, best))
+    shared = _phrases(question) & _phrases(best.titled_text)
+    return bool(shared and shared.difference(*(_phrases(each.titled_text) for each in others)))
+
+
+def _phrases(text: str) -> set[tuple[frozenset[int], frozenset[int]]]:
+    return {pair for pair in pairwise(map(terms, plain(text).split())) if all(pair)}
 
 
 def _lead_in(signal: str, first: Candidate, rivals: Sequence[Candidate]) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from retrieval.confidence import chance, is_same_section, runner_up
+from retrieval.confidence import alone_has_a_phrase, chance, is_same_section, runner_up
 from retrieval.examples import is_example
 from retrieval.models.similarity import Similarity
 from retrieval.names import Family, mentioned
@@ -42,6 +42,8 @@ SIBLINGS_WITHIN = 3.0
 VETO = 6.0
 # In log odds: the models know little of a code or an acronym, so a passage that has the caller's gains this.
 CODE_BONUS = 2.0
+# In log odds: a passage gains this if it alone has one of the caller's phrases, as "reverse mortgages".
+PHRASE_BONUS = 1.0
 # A document's opening that is shorter than this only introduces its sections.
 INTRODUCTION_WORDS = 30
 
@@ -67,6 +69,7 @@ def decide(
     reasons["names_a_code"] = CODE_BONUS * bool(
         codes and subject_terms(question.text) <= terms(" ".join(codes))
     )
+    reasons["has_the_phrase"] = PHRASE_BONUS * alone_has_a_phrase(question.whole, ranked)
     which = _rows_to_choose_from(question, best) or _siblings_to_choose_from(found, ranked)
     strangers = _unknown_siblings(found, best)
     vetoes = {

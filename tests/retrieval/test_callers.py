@@ -129,6 +129,13 @@ async def test_a_sum_is_not_answered_with_a_passage_that_has_the_same_figure(sam
     assert not said and "needs_arithmetic" in evidence.reasons
 
 
+@pytest.mark.parametrize("thing", ["reverse mortgages", "car loans"])
+async def test_a_phrase_that_one_passage_alone_has_counts_for_it(sample, thing):
+    evidence, _ = await talk(sample, f"Do you do {thing}?")
+    assert evidence.reasons["has_the_phrase"] > 0 and thing in evidence.passages[0].text
+    assert evidence.status == "found"
+
+
 async def test_an_acronym_finds_the_words_that_it_stands_for(sample):
     evidence, _ = await talk(sample, "Do you offer HELOC loans?")
     assert evidence.status == "found" and "home equity lines of credit" in evidence.passages[0].text

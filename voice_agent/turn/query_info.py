@@ -39,11 +39,16 @@ async def search(
 
 
 async def for_trouble(library: Library, trouble: Intent | None, first: Search) -> Search:
-    """People in trouble tell their story, not the question. If it finds nothing, the question is asked."""
-    if first.evidence.status != "no_match" or trouble not in PLAIN_QUESTIONS:
+    """People in trouble tell their story, not the question. Where the story is unsure, the question is asked.
+
+    Its answer stands if the story found nothing, or would have offered the same passage.
+    """
+    if first.evidence.answerable or first.evidence.status == "unavailable" or trouble not in PLAIN_QUESTIONS:
         return first
     second = await search(library, PLAIN_QUESTIONS[trouble])
-    return replace(second, start=first.start) if second.evidence.answerable else first
+    offered = {topic.passage.id for topic in first.evidence.topics}
+    is_help = any(not offered or each.passage.id in offered for each in second.evidence.answerable)
+    return replace(second, start=first.start) if is_help else first
 
 
 class QueryInfo:

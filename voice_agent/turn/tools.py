@@ -79,9 +79,8 @@ class Toolbox:
         known = self._just_done
         fresh = {_request(call): call for call in calls if _request(call) not in known}
         if fresh:
-            requests = {call.call_id: request for request, call in fresh.items()}
-            ran = await self._line.run_tools(list(fresh.values()))
-            known = known | {requests[output.call_id]: output for output in ran}
+            ran = {output.call_id: output for output in await self._line.run_tools(list(fresh.values()))}
+            known = known | {key: ran[call.call_id] for key, call in fresh.items() if call.call_id in ran}
         done = [(call, known[_request(call)]) for call in calls if _request(call) in known]
         self._just_done = {_request(call): output for call, output in done if not output.is_error}
         return [

@@ -47,7 +47,7 @@ def parse(text: str) -> html.HtmlElement:
 def visible(text: str) -> html.HtmlElement:
     root = parse(text)
     keep_visible(root)
-    for mark in root.xpath("//sup[not(ancestor::sup)]"):
+    for mark in root.xpath("//sup[not(ancestor::sup[1])]"):
         text = raised(mark.text_content())
         mark.clear(keep_tail=True)
         mark.text = text

@@ -59,11 +59,12 @@ def call(up, visit):
 def test_a_spoken_question_is_answered_aloud_with_its_source(up, call, transport):
     caller = call(transport)
     caller.press("Start call")
-    answer = caller.answer("Closing")
+    caller.answer("Closing")
     caller.hear()
 
     expect(caller.transcript.locator(".user").last).to_contain_text("closing costs", ignore_case=True)
-    expect(answer.locator(".words")).to_contain_text("3% of the loan amount")
+    # On a slow machine, the microphone's next question may cut the first answer short.
+    answer = caller.answer("3% of the loan amount")
     answer.locator(".source summary").first.click()
     expect(answer.locator(".where").first).to_have_text("guide.md · Guide › How much are closing costs?")
     expect(answer.locator("blockquote").first).to_be_visible()
