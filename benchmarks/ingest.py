@@ -75,6 +75,7 @@ def main() -> None:
     parser.add_argument("pdfs", type=Path)
     parser.add_argument("texts", type=Path)
     parser.add_argument("--files", type=int, default=FILES, help="The smaller size of the tenfold test.")
+    parser.add_argument("--pages", type=int, default=LONG_PAGES, help="The length of the long PDF.")
     options = parser.parse_args()
     with TemporaryDirectory() as name:
         scratch = Path(name)
@@ -92,8 +93,8 @@ def main() -> None:
         warm = long_pdf(options.pdfs, 1, scratch / "warm")
         ingest(warm), baseline(warm, "float32")
         print("| Run | Time | Processor time | Peak memory | Passages |\n|---|---|---|---|---|")
-        book = long_pdf(options.pdfs, LONG_PAGES, scratch / "book")
-        ours = report(f"A PDF of {LONG_PAGES:,} pages", ingest(book))
+        book = long_pdf(options.pdfs, options.pages, scratch / "book")
+        ours = report(f"A PDF of {options.pages:,} pages", ingest(book))
         ratios = {
             weights: report(f"The same, LlamaIndex, {weights}", baseline(book, weights)).seconds
             / ours.seconds

@@ -11,6 +11,7 @@ from retrieval.errors import RetrievalError
 from retrieval.filters import parse_boundary
 from retrieval.library import Library
 from retrieval.types import Evidence, Filters, Message, Preview
+from voice_agent.english.asking import is_question, sentences_in
 from voice_agent.english.examples import PLAIN_QUESTIONS, Intent
 from voice_agent.turn.tool_contract import LONGEST_QUERY, description
 
@@ -41,12 +42,14 @@ async def search(
 async def for_trouble(library: Library, trouble: Intent | None, first: Search) -> Search:
     """People in trouble tell their story, not the question. Where the story is unsure, the question is asked.
 
-    Its answer stands if the story found nothing, or would have offered the same passage.
+    Its answer stands if the story found nothing, or asked nothing and would have offered the same passage.
     """
-    if first.evidence.answerable or first.evidence.status == "unavailable" or trouble not in PLAIN_QUESTIONS:
+    evidence = first.evidence
+    is_only_a_story = bool(evidence.topics) and not any(map(is_question, sentences_in(first.query)))
+    if trouble not in PLAIN_QUESTIONS or not (evidence.status == "no_match" or is_only_a_story):
         return first
     second = await search(library, PLAIN_QUESTIONS[trouble])
-    offered = {topic.passage.id for topic in first.evidence.topics}
+    offered = {topic.passage.id for topic in evidence.topics}
     is_help = any(not offered or each.passage.id in offered for each in second.evidence.answerable)
     return replace(second, start=first.start) if is_help else first
 
