@@ -11,7 +11,7 @@ from retrieval.errors import RetrievalError
 from retrieval.filters import parse_boundary
 from retrieval.library import Library
 from retrieval.types import Evidence, Filters, Message, Preview
-from voice_agent.english.asking import is_question, sentences_in
+from voice_agent.english.asking import is_question
 from voice_agent.english.examples import PLAIN_QUESTIONS, Intent
 from voice_agent.turn.tool_contract import LONGEST_QUERY, description
 
@@ -45,7 +45,7 @@ async def for_trouble(library: Library, trouble: Intent | None, first: Search) -
     Its answer stands if the story found nothing, or asked nothing and would have offered the same passage.
     """
     evidence = first.evidence
-    is_only_a_story = bool(evidence.topics) and not any(map(is_question, sentences_in(first.query)))
+    is_only_a_story = bool(evidence.topics) and not is_question(first.query)
     if trouble not in PLAIN_QUESTIONS or not (evidence.status == "no_match" or is_only_a_story):
         return first
     second = await search(library, PLAIN_QUESTIONS[trouble])
