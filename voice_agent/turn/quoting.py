@@ -29,7 +29,7 @@ async def _outcome(conversation: Conversation, evidence: Evidence, parts: Parts)
     if evidence.status == "unavailable":
         return Outcome("unavailable", phrases.cannot_reach_documents)
     if "needs_arithmetic" in evidence.reasons and (share := _share_asked_for(conversation.words)):
-        return Outcome("answered", phrases.share.format(**share))
+        return Outcome("small_talk", phrases.share.format(**share))  # No document is its source.
     opening = phrases.cannot_see_account if evidence.is_personal else ""
     if evidence.topics:
         return offers.make(evidence.topics, conversation, phrases).opened_with(opening)

@@ -88,13 +88,13 @@ async def test_an_offer_in_a_given_history_can_be_taken(runtime_for, unsure):
     ],
 )
 async def test_a_percentage_is_worked_out_and_not_offered(runtime_for, question, answer):
-    assert (await ask(runtime_for(), question)).turn.answer == answer
+    turn = (await ask(runtime_for(), question)).turn
+    assert (turn.answer, turn.status) == (answer, "small_talk")
 
 
 async def test_a_sum_with_more_to_it_is_not_taken_for_a_percentage(runtime_for):
-    assert (
-        await ask(runtime_for(), "What is 6% interest on $300,000 over 30 years?")
-    ).turn.status != "answered"
+    turn = (await ask(runtime_for(), "What is 6% interest on $300,000 over 30 years?")).turn
+    assert turn.status in ("offered", "declined")
 
 
 @pytest.mark.parametrize("question", ["What's my balance?", "Am I approved?", "Is my rate locked?"])
