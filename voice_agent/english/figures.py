@@ -50,7 +50,8 @@ UNITS = {
     "millilitre": r"millilit(?:er|re)s?|ml",
 }
 UNIT = "|".join(UNITS.values())
-_CURRENCIES = {"$": "dollar", "usd": "dollar", "€": "euro", "eur": "euro", "£": "pound", "gbp": "pound"}
+SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
+_CURRENCIES = {sign: unit for unit, sign in SIGNS.items()} | {"usd": "dollar", "eur": "euro", "gbp": "pound"}
 _UNIT_AFTER = (
     r"(?i)\)?\+?[ ‑-]{0,3}(?:(?:or (?:more|fewer|less)|more|full|whole|additional|extra|consecutive"
     r"|straight|u\.?s\.?) )?"

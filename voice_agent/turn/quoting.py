@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from retrieval.types import Evidence
 from telemetry.turn import Generation
-from voice_agent.english.figures import Figure, read_figures
+from voice_agent.english.figures import SIGNS, Figure, read_figures
 from voice_agent.turn import offers
 from voice_agent.turn.conversation import Conversation
 from voice_agent.turn.outcome import Outcome
@@ -13,7 +13,6 @@ from voice_agent.turn.parts import Line, Parts
 from voice_agent.turn.steps import WritingBegan
 
 MODEL = "quoting answerer"
-_SIGNS = {"dollar": "$", "euro": "€", "pound": "£"}
 
 
 async def reply(conversation: Conversation, evidence: Evidence, parts: Parts, line: Line) -> Outcome:
@@ -43,7 +42,7 @@ def _share_asked_for(words: str) -> dict[str, str] | None:
     """The parts of the reply to "What is 3.5% of 300 thousand?". With any other figure, it is another sum."""
     match read_figures(words):
         case [Figure(unit="percent", value=Decimal() as rate), Figure(unit=unit, value=Decimal() as whole)]:
-            sign = _SIGNS.get(unit, "")
+            sign = SIGNS.get(unit, "")
             with localcontext(rounding=ROUND_HALF_UP):
                 result = f"{sign}{rate * whole / 100:,.2f}".removesuffix(".00")
             return {"rate": f"{rate:f}%", "amount": f"{sign}{whole.normalize():,f}", "result": result}
